@@ -1,0 +1,73 @@
+"""Parse the command line and dispatch. Each command is a function, imported only when asked for."""
+
+import importlib
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from tenter import __version__
+from tenter.errors import TenterError
+
+COMMANDS = {
+    "init": "install",
+    "uninstall": "install",
+    "explain": "explain",
+    "allow": "overrides",
+    "pause": "overrides",
+    "resume": "overrides",
+    "check": "check",
+    "log": "log",
+    "report": "report",
+    "export": "export",
+    "undo": "undo",
+    "notify": "notify",
+    "simulate": "simulate",
+    "test": "test",
+    "doctor": "doctor",
+    "replay": "replay",
+    "config": "config",
+    "hook": "hook",
+}
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"tenter {__version__}")
+        raise typer.Exit
+
+
+def _top_level(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Pre-commit for coding agents: guards, checks, gates, an audit log and undo."""
+
+
+def build_app(first_word: str = "") -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_top_level)
+    for name in [first_word] if first_word in COMMANDS else COMMANDS:
+        try:
+            module = importlib.import_module(f"tenter.cli.{COMMANDS[name]}")
+        except ModuleNotFoundError:
+            continue  # UNBUILT
+        app.command(name)(getattr(module, name))
+    return app
+
+
+def run_cli() -> None:
+    """Exits 1 on an expected failure, 2 on wrong usage and 3 on a bug."""
+    try:
+        build_app(sys.argv[1] if sys.argv[1:] else "")(prog_name="tenter")
+    except Exception as error:
+        if os.environ.get("TENTER_TRACEBACK"):
+            raise
+        from tenter.cli.terminal import printable
+        from tenter.engine.failures import describe_failure
+
+        print(f"tenter: {printable(describe_failure(error, os.environ))}", file=sys.stderr)
+        sys.exit(1 if isinstance(error, TenterError | OSError) else 3)

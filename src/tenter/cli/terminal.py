@@ -1,0 +1,40 @@
+"""What the commands share: the terminal, and the project that they are run in."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from rich.console import Console
+
+from tenter.errors import TenterError
+from tenter.project.project import Project, open_project
+
+# Markup is off, so that text from the agent or a file stays text. Style with `rich.text.Text`.
+out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+_ACTIVE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spell out every character that could act on a terminal, but for line feed and tab."""
+    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+@contextlib.contextmanager
+def working(message: str) -> Iterator[None]:
+    """A spinner on stderr while long work runs; nothing when that is not a terminal."""
+    with err.status(printable(message)) if err.is_terminal else contextlib.nullcontext():
+        yield
+
+
+def current_project(*, vouched: bool = False) -> Project:
+    """`vouched`: the person asked by hand to run what this project's config names."""
+    try:
+        cwd = Path.cwd()
+    except FileNotFoundError:
+        raise TenterError("The current folder no longer exists. Change to one that does.") from None
+    env = {name: value for name, value in os.environ.items() if name != "CLAUDE_PROJECT_DIR"}
+    return open_project(cwd, env, vouched=vouched)

@@ -1,0 +1,92 @@
+"""Read the user's and the project's `tenter.toml` into one config."""
+
+import functools
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from tenter.config.model import Config
+from tenter.errors import TenterError
+from tenter.files import read_text
+
+MAX_CONFIG_BYTES = 2**20
+Toml = dict[str, Any]
+
+
+class Loaded(Struct, frozen=True):
+    config: Config  # without the files that are broken
+    error: str | None = None
+    withheld: bool = False  # an untrusted file asked for more than it got
+
+
+def load_config(personal: Path, project: Path, *, trusted: bool) -> Loaded:
+    """The project's settings are laid over the user's: lists add up, single values replace."""
+    texts: list[tuple[Path, str, bool]] = []
+    errors: list[str] = []
+    for path, is_trusted in {project: trusted, personal: True}.items():
+        try:
+            texts.insert(0, (path, _read(path), is_trusted))
+        except TenterError as error:
+            errors.append(str(error))
+    return _combine(tuple(texts), tuple(errors))
+
+
+def parse_config(path: Path, text: str) -> tuple[Config, Toml]:
+    """Raises TenterError with the file, the line, the key and the nearest valid one."""
+    try:
+        data = tomllib.loads(text)
+        return msgspec.convert(data, Config), data
+    except tomllib.TOMLDecodeError as error:
+        raise TenterError(f"{path}: this is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise TenterError(f"{path}: this is nested too deeply.") from None
+    except msgspec.ValidationError as error:
+        from tenter.config.mistakes import describe_mistake
+
+        raise TenterError(f"{path}: {describe_mistake(text, data, error)}") from None
+
+
+def _read(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_CONFIG_BYTES or not path.is_file():
+            raise TenterError(f"{path}: this must be a plain file of 1 MB at most.")
+        return read_text(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except OSError as error:
+        raise TenterError(f"{path}: this cannot be read: {error.strerror}.") from None
+
+
+# Keyed by the text itself, so that no edit is too quick to be noticed.
+@functools.lru_cache(maxsize=16)
+def _combine(texts: tuple[tuple[Path, str, bool], ...], unread: tuple[str, ...]) -> Loaded:
+    combined: Toml = {}
+    errors, withheld = list(unread), False
+    for path, text, trusted in texts:
+        try:
+            config, data = parse_config(path, text)
+        except TenterError as error:
+            errors.append(str(error))
+            continue
+        if not trusted:
+            withheld = config != config.tightening()
+            data = _given_keys(config.tightening())
+        combined = _overlay(combined, data)
+    return Loaded(msgspec.convert(combined, Config), "\n".join(errors) or None, withheld)
+
+
+def _given_keys(tightening: Config) -> Toml:
+    """Without its empty values, which would replace the user's own stricter choices."""
+    guard = {key: value for key, value in msgspec.to_builtins(tightening.guard).items() if value}
+    return {"guard": guard, "rule": msgspec.to_builtins(tightening.rule)}
+
+
+def _overlay(below: Any, above: Any) -> Any:
+    if isinstance(below, dict) and isinstance(above, dict):
+        return below | {key: _overlay(below.get(key), value) for key, value in above.items()}
+    if isinstance(below, list | tuple) and isinstance(above, list | tuple):
+        return [*below, *above]
+    return above

@@ -1,0 +1,91 @@
+"""Say in a user's terms why some TOML doesn't fit its types."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import inspect
+
+from tenter.config.model import Config
+from tenter.errors import did_you_mean
+
+_TYPE_WORDS = {
+    "`str`": "a string",
+    "`int`": "a whole number",
+    "`float`": "a number",
+    "`bool`": "true or false",
+    "`array`": "a list",
+    "`object`": "a table",
+}
+
+
+class Mistake(NamedTuple):
+    keys: tuple[str | int, ...]
+    problem: str
+
+
+def describe_mistake(
+    text: str, data: Any, error: msgspec.ValidationError, model: type = Config
+) -> str:
+    keys, problem = next(_misspellings(data, inspect.type_info(model), ()), _from_error(error))
+    where = "".join(f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in keys)
+    line = _line_of(text, keys)
+    place = [f"line {line}"] * bool(line) + [f"`{where.lstrip('.')}`"] * bool(where)
+    return f"{', '.join(place)}: {problem}" if place else problem
+
+
+def _misspellings(value: Any, kind: inspect.Type, keys: tuple[str | int, ...]) -> Iterator[Mistake]:
+    match kind, value:
+        case inspect.Metadata(), _:
+            yield from _misspellings(value, kind.type, keys)
+        case inspect.UnionType(), _:
+            for option in kind.types:
+                yield from _misspellings(value, option, keys)
+        case inspect.StructType(), dict():
+            fields = {field.encode_name: field.type for field in kind.fields}
+            for key, item in value.items():
+                if key in fields:
+                    yield from _misspellings(item, fields[key], (*keys, key))
+                else:
+                    yield Mistake((*keys, key), f"there is no such key.{_hint(key, [*fields])}")
+        case inspect.DictType(), dict():
+            for key, item in value.items():
+                yield from _misspellings(key, kind.key_type, (*keys, key))
+                yield from _misspellings(item, kind.value_type, (*keys, key))
+        case inspect.VarTupleType() | inspect.ListType(), list():
+            for index, item in enumerate(value):
+                yield from _misspellings(item, kind.item_type, (*keys, index))
+        case inspect.VarTupleType(item_type=inspect.StructType()), dict():
+            yield Mistake(keys, f"there can be several, so write it as `[[{keys[-1]}]]`.")
+        case inspect.LiteralType(), str() if value not in kind.values:
+            choices = [str(choice) for choice in kind.values]
+            yield Mistake(keys, f"`{value}` is not valid here.{_hint(value, choices)}")
+
+
+def _hint(word: str, choices: list[str]) -> str:
+    return did_you_mean(word, choices) or f" The choices are: {', '.join(choices)}."
+
+
+def _from_error(error: msgspec.ValidationError) -> Mistake:
+    problem, _, path = str(error).partition(" - at `$")
+    keys = tuple(name or int(index) for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", path))
+    problem = problem.replace(" | null", "").replace("Object missing required field", "it needs")
+    for name, words in _TYPE_WORDS.items():
+        problem = problem.replace(name, words)
+    return Mistake(keys, problem[0].lower() + problem[1:].rstrip(".?") + ".?"[problem[-1] == "?"])
+
+
+def _line_of(text: str, keys: tuple[str | int, ...]) -> int | None:
+    """Follow the keys down the text. TOML parsers keep no positions."""
+    position, found = 0, None
+    for key, index in zip(keys, (*keys[1:], None), strict=False):
+        if isinstance(key, int):
+            continue
+        name = rf"""["']?{re.escape(key)}["']?"""
+        pattern = re.compile(rf"^(?:[^#\n]*?[\[{{,.])?[ \t]*({name})[ \t]*[=.\]]", re.MULTILINE)
+        places = [match.start(1) for match in pattern.finditer(text) if match.end() > position]
+        if places:
+            is_table = isinstance(index, int) and index < len(places) and "[[" in text
+            found = position = places[index if is_table and isinstance(index, int) else 0]
+    return None if found is None else text.count("\n", 0, found) + 1

@@ -1,0 +1,35 @@
+"""The whole of `tenter.toml`."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from tenter.config.checks import CheckConfig
+from tenter.config.guard import GuardConfig
+from tenter.config.history import AuditConfig, SnapshotsConfig
+from tenter.config.table import Table
+from tenter.config.team import ContextConfig, NotifyConfig, PythonConfig, RuleConfig, RunConfig
+
+CONFIG_NAME = "tenter.toml"
+
+
+class Config(Table, frozen=True, kw_only=True):
+    """What must always happen around a coding agent. Every key is optional."""
+
+    resident: Annotated[
+        bool, Meta(description="Keep a background process warm while the client runs.")
+    ] = True
+    guard: GuardConfig = GuardConfig()
+    check: tuple[CheckConfig, ...] = ()
+    rule: tuple[RuleConfig, ...] = ()
+    run: tuple[RunConfig, ...] = ()
+    python: PythonConfig = PythonConfig()
+    context: ContextConfig = ContextConfig()
+    notify: tuple[NotifyConfig, ...] = ()
+    audit: AuditConfig = AuditConfig()
+    snapshots: SnapshotsConfig = SnapshotsConfig()
+
+    def tightening(self) -> "Config":
+        """All that an untrusted repository gets: it runs, sends and loosens nothing."""
+        rules = tuple(rule for rule in self.rule if rule.only_tightens)
+        return Config(guard=self.guard.tightening(), rule=rules)

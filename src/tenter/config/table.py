@@ -1,0 +1,7 @@
+"""What all tables of `tenter.toml` share."""
+
+from msgspec import Struct
+
+
+class Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """To reject a combination of keys, raise ValueError in `__post_init__`."""

@@ -1,0 +1,72 @@
+"""What a tool call would do. Every front end produces these, and none of them is a verdict."""
+
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+UNKNOWN = "\uffff"  # stands in a word or a path for text that cannot be worked out
+
+
+class Effect(Struct, frozen=True, kw_only=True):
+    via: tuple[str, ...] = ()  # the scripts and targets that lead here, outermost first
+    host: str | None = None  # the remote machine or container, if it doesn't happen here
+
+
+class Run(Effect, frozen=True, kw_only=True):
+    """A command after expansion. A wrapper gives one for itself and one for what it runs."""
+
+    argv: tuple[str, ...]
+    cwd: Path
+
+
+class Opaque(Effect, frozen=True, kw_only=True):
+    """A program that Tenter cannot see into. It may write anywhere."""
+
+    program: str
+
+
+class Unresolved(Effect, frozen=True, kw_only=True):
+    """Something destructive whose target cannot be worked out, or input that cannot be parsed."""
+
+    cause: str
+
+
+class Read(Effect, frozen=True, kw_only=True):
+    path: Path  # absolute, as are all paths here; a symlink at its end is not followed
+    use: Literal["shown", "sent", "committed", "copied", "used"]
+
+
+class Write(Effect, frozen=True, kw_only=True):
+    path: Path
+    how: Literal["replace", "append", "edit", "touch"]  # touch: only existence, mode or times
+    bulk: bool = False  # reached by a glob, a pipe, a loop over one, or recursion
+    content: str | None = None  # the new text, where it is known
+
+
+class Delete(Effect, frozen=True, kw_only=True):
+    path: Path
+    recursive: bool = False
+    bulk: bool = False
+    moved_to: Path | None = None
+
+
+class Reveal(Effect, frozen=True, kw_only=True):
+    """A credential that is printed or sent, though no file is named: `gh auth token`."""
+
+    what: str
+
+
+class Commit(Effect, frozen=True, kw_only=True):
+    """A `git commit`. It holds the index, with the working copies of some files laid over it."""
+
+    folder: Path  # where git runs
+    staged_all: tuple[Path, ...] = ()  # added first, untracked files under them too
+    staged_tracked: tuple[Path, ...] = ()  # added first, but only tracked files: -a, `add -u`
+    only: tuple[Path, ...] = ()  # `git commit PATH`: these alone, whatever the index holds
+
+
+class Sync(Effect, frozen=True, kw_only=True):
+    """Git brings in content that the agent did not write: pull, switch, merge, stash pop."""
+
+    folder: Path

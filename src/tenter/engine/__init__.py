@@ -1,0 +1,1 @@
+"""Event, deciders, one merged reply, observers."""

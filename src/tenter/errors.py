@@ -1,0 +1,16 @@
+"""The failures that Tenter expects, as opposed to its own bugs."""
+
+from collections.abc import Iterable
+
+
+class TenterError(Exception):
+    """A failure whose message is for the user: the problem, then the next step."""
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence naming the choice nearest to a mistyped word, or "" if none is near."""
+    import difflib
+
+    spellings = {choice.lower(): choice for choice in choices}
+    nearest = difflib.get_close_matches(word.strip().lower(), spellings, n=1)
+    return f" Did you mean `{spellings[nearest[0]]}`?" if nearest else ""

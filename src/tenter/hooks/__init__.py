@@ -1,0 +1,1 @@
+"""The deciders and observers, behind the interface that users' own hooks have."""

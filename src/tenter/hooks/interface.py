@@ -1,0 +1,76 @@
+"""What every hook is given, built-in or a user's own."""
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
+
+from msgspec import Struct
+
+from tenter.config.model import Config
+from tenter.project.folders import Env
+from tenter.project.project import Project
+from tenter.project.state import Store, session_store
+from tenter.protocol.events import Event, ToolEvent
+from tenter.protocol.replies import Reply
+
+if TYPE_CHECKING:
+    from tenter.effects.model import Effect
+
+T = TypeVar("T")
+
+
+class Happening(Struct, frozen=True, kw_only=True):
+    """Something that a hook did, for the audit log and notifications."""
+
+    kind: Literal["check", "gate", "run", "hook", "notify"]
+    name: str
+    outcome: Literal["passed", "failed", "gave-up", "error"]
+    detail: str = ""
+    seconds: float = 0.0
+
+
+class HookContext:
+    """The project, the config and the session around one event."""
+
+    def __init__(self, event: Event, payload: bytes, cwd: Path, project: Project) -> None:
+        self.event = event
+        self.payload = payload  # as the client sent it
+        self.cwd = cwd  # the agent's folder, which is not this process's
+        self.project = project
+        self.started = time.monotonic()
+        self.happenings: list[Happening] = []
+        self.reply = Reply()  # for observers: the deciders' merged reply
+        self._cache: dict[Callable[..., Any], Any] = {}
+
+    @property
+    def env(self) -> Env:
+        """The caller's environment, which is not this process's."""
+        return self.project.env
+
+    @property
+    def config(self) -> Config:
+        return self.project.config
+
+    @cached_property
+    def session(self) -> Store:
+        return session_store(self.project.state_home, self.event.session_id)
+
+    @cached_property
+    def effects(self) -> "list[Effect]":
+        """What the tool call would do; nothing, on an event that has no call."""
+        if not isinstance(self.event, ToolEvent):
+            return []
+        from tenter.effects.calls import effects_of
+
+        return effects_of(self.event.input, self.cwd, self.project)
+
+    def cached(self, build: Callable[["HookContext"], T]) -> T:
+        """`build(context)`, computed once for this event."""
+        if build not in self._cache:
+            self._cache[build] = build(self)
+        return cast(T, self._cache[build])
+
+
+HookFunction = Callable[[Any, HookContext], Reply | None]

@@ -1,0 +1,66 @@
+"""The built-in hooks, in the order in which they run. Each is imported only when it is needed."""
+
+import importlib
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tenter.config.model import Config
+from tenter.hooks.interface import HookFunction
+from tenter.protocol.specs import SPECS
+
+
+class Builtin(NamedTuple):
+    name: str
+    target: str  # "module:function" under tenter.hooks
+    events: tuple[str, ...]
+    is_configured: Callable[[Config], object] = lambda _: True
+    guards: bool = False  # if it fails on a tool call, the call is stopped
+
+    def load(self) -> HookFunction:
+        module, function = self.target.split(":")
+        loaded: HookFunction = getattr(importlib.import_module(f"tenter.hooks.{module}"), function)
+        return loaded
+
+
+_ANY = tuple(SPECS)
+_BEFORE = ("PreToolUse",)
+_AFTER = ("PostToolUse", "PostToolUseFailure")
+_BATCH = ("PostToolBatch",)
+_PROMPT = ("UserPromptSubmit",)
+_STOP = ("Stop", "SubagentStop")
+_START = ("SessionStart", "SubagentStart")
+_END = ("StopFailure", "SessionEnd")
+
+# These run even while Tenter is paused, so that the deciders and `tenter undo` know what changed.
+TRACKERS = (
+    Builtin("snapshots", "changes:track", (*_START, *_PROMPT, *_AFTER, *_BATCH, *_STOP, *_END)),
+)
+
+DECIDERS = (
+    Builtin("guard", "guard.calls:judge_call", _BEFORE, guards=True),
+    Builtin("guard", "guard.prompts:judge_prompt", _PROMPT),
+    Builtin("guard", "guard.aftermath:inspect_result", _AFTER),
+    Builtin("rules", "rules.calls:judge_call", _BEFORE, lambda c: c.rule, guards=True),
+    Builtin("rules", "rules.prompts:judge_prompt", _PROMPT),
+    Builtin("Python hooks", "python.dispatch:run_python_hooks", _ANY, lambda c: c.python.files),
+    Builtin("commit gate", "checks.commit:gate_commit", _BEFORE, lambda c: c.check),
+    Builtin("checks", "checks.edits:after_call", _AFTER, lambda c: c.check),
+    Builtin("checks", "checks.edits:after_batch", _BATCH, lambda c: c.check),
+    Builtin("stop gate", "checks.stop:gate_stop", _STOP, lambda c: c.check),
+    Builtin("checks", "checks.background:on_session", (*_PROMPT, *_END), lambda c: c.check),
+    Builtin("commands", "commands:run_commands", _ANY, lambda c: c.run),
+    Builtin("context", "context:brief", _START),
+    Builtin("set-up", "setup:report_setup", ("SessionStart", *_PROMPT, *_BEFORE)),
+)
+
+# These see the merged reply in `context.reply`, and can add only a notice to it.
+OBSERVERS = (
+    Builtin("snapshots", "changes:before_call", _BEFORE),
+    Builtin(
+        "notifications",
+        "notify.occasions:observe",
+        ("SessionStart", "Notification", "PermissionRequest", "Stop", *_PROMPT, *_END),
+        lambda c: c.notify,
+    ),
+    Builtin("audit log", "audit:record", _ANY),
+)

@@ -1,0 +1,112 @@
+"""Run a program to its end or its deadline, and leave no process of it behind."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from tenter.errors import TenterError
+
+_DRAIN_SECONDS = 1.0
+_running: set[int] = set()
+
+
+class StartError(TenterError):
+    """The program is missing or cannot be executed."""
+
+
+class Finished(Struct, frozen=True):
+    exit_code: int | None  # None if it ran out of time
+    stdout: bytes
+    stderr: bytes
+    seconds: float
+
+    @property
+    def output(self) -> str:
+        return (self.stdout + self.stderr).decode(errors="replace")
+
+
+def find_program(name: str, env: Mapping[str, str]) -> str | None:
+    """Look on the caller's PATH, but never in the working folder, which may be a stranger's."""
+    folders = [folder for folder in os.get_exec_path(env) if os.path.isabs(folder)]
+    return next(filter(None, (shutil.which(os.path.join(f, name)) for f in folders)), None)
+
+
+def run(
+    argv: Sequence[str | Path],
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    timeout: float,
+    stdin: bytes = b"",
+) -> Finished:
+    """Raises StartError. At the deadline, the program and all that it started are killed."""
+    started = time.monotonic()
+    name = str(argv[0])
+    program = name if os.path.dirname(name) else find_program(name, env)
+    if program is None:
+        raise StartError(f"`{name}` is not installed, or not on PATH.")
+    try:
+        child = subprocess.Popen(
+            [program, *argv[1:]],
+            cwd=cwd,
+            env=env,
+            stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise StartError(f"`{name}` cannot start in {cwd}: {error.strerror}.") from None
+    _running.add(child.pid)
+    try:
+        stdout, stderr = _collect(child, stdin, started + timeout)
+        exit_code = child.poll()
+    finally:
+        if child.poll() is None:
+            kill_tree(child.pid)
+            child.wait()
+        _running.discard(child.pid)
+    return Finished(exit_code, stdout, stderr, time.monotonic() - started)
+
+
+def _collect(
+    child: "subprocess.Popen[bytes]", stdin: bytes, deadline: float
+) -> tuple[bytes, bytes]:
+    """Wake now and then: a daemon that the program left running keeps its pipes open."""
+    unsent = stdin or None
+    while True:
+        remaining = deadline - time.monotonic()
+        try:
+            return child.communicate(unsent, remaining if stdin else min(remaining, _DRAIN_SECONDS))
+        except subprocess.TimeoutExpired as waiting:
+            unsent = None
+            if child.poll() is not None or time.monotonic() >= deadline:
+                return waiting.stdout or b"", waiting.stderr or b""
+
+
+def kill_tree(pid: int) -> None:
+    """Kill a process that leads its own session, and its descendants wherever they went."""
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        leader = psutil.Process(pid)
+        for process in (*leader.children(recursive=True), leader):
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
+
+
+def kill_running() -> None:
+    """For a process that is about to exit: end every program that `run` is waiting for."""
+    for pid in list(_running):
+        kill_tree(pid)

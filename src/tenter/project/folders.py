@@ -1,0 +1,42 @@
+"""The user's own folders, from a caller's environment rather than this process's."""
+
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from tenter.errors import TenterError
+
+Env = Mapping[str, str]
+
+
+def home_folder(env: Env) -> Path:
+    if home := env.get("USERPROFILE" if sys.platform == "win32" else "HOME"):
+        return Path(home)
+    if sys.platform != "win32":
+        import pwd
+
+        try:
+            return Path(pwd.getpwuid(os.getuid()).pw_dir)
+        except KeyError:
+            pass
+    raise TenterError("This user has no home folder. Set HOME.")
+
+
+def state_folder(env: Env) -> Path:
+    """Where the audit log, snapshots and trust live. It may not exist yet."""
+    return _base(env, "XDG_STATE_HOME", "LOCALAPPDATA", ".local/state") / "tenter"
+
+
+def config_folder(env: Env) -> Path:
+    return _base(env, "XDG_CONFIG_HOME", "APPDATA", ".config") / "tenter"
+
+
+def client_folder(env: Env) -> Path:
+    """Where the client keeps the user's settings, plans and transcripts."""
+    return Path(env.get("CLAUDE_CONFIG_DIR") or home_folder(env) / ".claude")
+
+
+def _base(env: Env, variable: str, windows_variable: str, default: str) -> Path:
+    given = env.get(variable) or (env.get(windows_variable) if sys.platform == "win32" else None)
+    return Path(given) if given and os.path.isabs(given) else home_folder(env) / default

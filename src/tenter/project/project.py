@@ -1,0 +1,118 @@
+"""The project that one call belongs to."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from tenter.config.load import Loaded, load_config
+from tenter.config.model import CONFIG_NAME, Config
+from tenter.project.folders import Env, config_folder, home_folder, state_folder
+from tenter.project.git import Git
+from tenter.project.repo import Repo, find_repo
+from tenter.project.state import folder_name
+from tenter.project.trust import is_trusted
+
+T = TypeVar("T")
+
+
+class Project:
+    """A view for one request: make a new one to see later changes."""
+
+    def __init__(self, root: Path, repo: Repo | None, env: Env, *, vouched: bool = False) -> None:
+        self.root = root  # with symlinks resolved
+        self.repo = repo
+        self.env = env
+        self._vouched = vouched
+        self._cache: dict[Callable[..., Any], Any] = {}
+
+    @cached_property
+    def home(self) -> Path:
+        return home_folder(self.env)
+
+    @cached_property
+    def state_home(self) -> Path:
+        """The state of all projects."""
+        return state_folder(self.env)
+
+    @cached_property
+    def state(self) -> Path:
+        """This repository's state, shared by its worktrees. It may not exist yet."""
+        identity = self.repo.common_dir if self.repo else self.root
+        label = identity.parent.name if identity.name == ".git" else identity.name
+        return self.state_home / "projects" / folder_name(label, str(identity))
+
+    @property
+    def name(self) -> str:
+        return (self.repo.main_root if self.repo else self.root).name
+
+    @cached_property
+    def trusted(self) -> bool:
+        """Whether its config may run commands, send data or loosen the guard."""
+        return self._vouched or is_trusted(self)
+
+    @cached_property
+    def git(self) -> Git:
+        return Git(self.root, self.env, trusted=self.trusted)
+
+    @cached_property
+    def config_path(self) -> Path:
+        own = self.root / CONFIG_NAME
+        if self.repo and self.repo.git_dir != self.repo.common_dir and not own.exists():
+            return self.repo.main_root / CONFIG_NAME
+        return own
+
+    @cached_property
+    def loaded(self) -> Loaded:
+        personal = config_folder(self.env) / CONFIG_NAME
+        return load_config(personal, self.config_path, trusted=self.trusted)
+
+    @property
+    def config(self) -> Config:
+        return self.loaded.config
+
+    def cached(self, build: Callable[["Project"], T]) -> T:
+        """`build(project)`, computed once for this view."""
+        if build not in self._cache:
+            self._cache[build] = build(self)
+        return cast(T, self._cache[build])
+
+    def sibling(self, repo: Repo) -> "Project":
+        """Another checkout that the same call reaches. Trust extends only to worktrees."""
+        same = self.repo is not None and repo.common_dir == self.repo.common_dir
+        return Project(repo.root, repo, self.env, vouched=same and self._vouched)
+
+    def display(self, path: Path) -> str:
+        """A path as a message shows it."""
+        if path.is_relative_to(self.root):
+            return path.relative_to(self.root).as_posix()
+        if path.is_relative_to(self.home):
+            return (Path("~") / path.relative_to(self.home)).as_posix()
+        return str(path)
+
+
+def open_project(cwd: Path, env: Env, *, vouched: bool = False) -> Project:
+    """The project that the client was launched in, or its worktree that holds `cwd`.
+
+    A `cd` into a submodule or another repository must not shed the project's rules.
+    `vouched` trusts it without `init`, as when the call comes from its own shared settings.
+    """
+    launched = Path(env.get("CLAUDE_PROJECT_DIR") or cwd)
+    repo = find_repo(launched)
+    configured = None if repo else _configured_folder(launched)
+    project = Project(
+        repo.root if repo else configured or Path(os.path.realpath(launched)),
+        repo,
+        env,
+        vouched=vouched,
+    )
+    here = None if configured or cwd == launched else find_repo(cwd)
+    if here and (repo is None or here.common_dir == repo.common_dir):
+        return project.sibling(here)
+    return project
+
+
+def _configured_folder(start: Path) -> Path | None:
+    start = Path(os.path.realpath(start))
+    return next((f for f in (start, *start.parents) if os.path.isfile(f / CONFIG_NAME)), None)

@@ -1,0 +1,50 @@
+"""Find the git checkout around a folder, without starting git."""
+
+import os
+from pathlib import Path
+
+from msgspec import Struct
+
+
+class Repo(Struct, frozen=True):
+    root: Path  # of this working tree
+    git_dir: Path
+    common_dir: Path  # shared by all of the repository's worktrees
+
+    @property
+    def main_root(self) -> Path:
+        """The main checkout, or this one if the repository is bare or a submodule."""
+        return self.common_dir.parent if self.common_dir.name == ".git" else self.root
+
+    def is_known_worktree(self) -> bool:
+        """Whether the repository, for its part, lists this linked worktree."""
+        listed = self.git_dir.parent == self.common_dir / "worktrees"
+        return listed and _follow(self.git_dir / "gitdir") == self.root / ".git"
+
+    def worktree_roots(self) -> list[Path]:
+        links = (_follow(file) for file in self.common_dir.glob("worktrees/*/gitdir"))
+        roots = [self.main_root, self.root, *(link.parent for link in links if link)]
+        return list(dict.fromkeys(roots))
+
+
+def find_repo(folder: Path) -> Repo | None:
+    current = os.path.realpath(folder)
+    while True:
+        marker = os.path.join(current, ".git")
+        if os.path.isfile(os.path.join(marker, "HEAD")):
+            git_dir = Path(os.path.realpath(marker))
+            return Repo(Path(current), git_dir, git_dir)
+        if os.path.isfile(marker) and (linked := _follow(Path(marker), prefix="gitdir:")):
+            return Repo(Path(current), linked, _follow(linked / "commondir") or linked)
+        current, child = os.path.dirname(current), current
+        if current == child:
+            return None
+
+
+def _follow(file: Path, prefix: str = "") -> Path | None:
+    """Where one of git's pointer files points, if that exists."""
+    try:
+        target = os.fsdecode(file.read_bytes()).removeprefix(prefix).strip()
+        return (file.parent / target).resolve(strict=True)
+    except (OSError, ValueError):
+        return None

@@ -1,0 +1,75 @@
+"""Small typed records in the user's state folder, safe against parallel hooks and `kill -9`."""
+
+import contextlib
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from tenter.files import private_folder, write_atomic
+
+T = TypeVar("T", bound=msgspec.Struct)
+_LOCK_SECONDS = 60
+
+
+def folder_name(label: str, identity: str) -> str:
+    """A name that is safe on any file system, readable, and unique to `identity`."""
+    digest = hashlib.sha256(os.fsencode(identity)).hexdigest()[:16]
+    return f"{re.sub(r'[^A-Za-z0-9]+', '-', label)[:40]}-{digest}"
+
+
+@contextlib.contextmanager
+def locked(path: Path, timeout: float = _LOCK_SECONDS) -> Iterator[None]:
+    """Hold a lock against other threads and processes. It dies with its holder."""
+    from filelock import FileLock
+
+    private_folder(path.parent)
+    with FileLock(path, mode=0o600).acquire(timeout=timeout, poll_interval=0.002):
+        yield
+
+
+class Store:
+    """A folder with one JSON file for each record type. Every field needs a default."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def load(self, kind: type[T]) -> T:
+        try:
+            return msgspec.json.decode(self._path(kind).read_bytes(), type=kind)
+        except (OSError, msgspec.DecodeError):
+            return kind()
+
+    def save(self, record: msgspec.Struct) -> None:
+        private_folder(self.folder)
+        write_atomic(self._path(type(record)), msgspec.json.encode(record), mode=0o600)
+
+    @contextlib.contextmanager
+    def edit(self, kind: type[T]) -> Iterator[T]:
+        """Change a record in place, with no other writer in between."""
+        with locked(self._path(kind).with_suffix(".lock")):
+            record = self.load(kind)
+            before = msgspec.json.encode(record)
+            yield record
+            if msgspec.json.encode(record) != before:
+                self.save(record)
+
+    def first_time(self, occasion: str) -> bool:
+        """True once for each occasion. If that can't be recorded, true every time."""
+        try:
+            marker = private_folder(self.folder / "seen") / folder_name("", occasion)
+            marker.touch(0o600, exist_ok=False)
+        except OSError as error:
+            return not (isinstance(error, FileExistsError) and (self.folder / "seen").is_dir())
+        return True
+
+    def _path(self, kind: type) -> Path:
+        return self.folder / f"{kind.__name__}.json"
+
+
+def session_store(state_home: Path, session_id: str) -> Store:
+    return Store(state_home / "sessions" / folder_name(session_id[:8], session_id))

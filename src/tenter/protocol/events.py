@@ -1,0 +1,228 @@
+"""The 33 events. Unknown fields are ignored and values are plain strings, for newer clients."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from tenter.protocol.tools import Json, ToolCall, ToolInput, typed_input
+
+
+class Event(Struct, frozen=True, kw_only=True):
+    """What every event has. One that this version doesn't know arrives as a bare `Event`."""
+
+    hook_event_name: str
+    session_id: str = ""
+    cwd: str = ""
+    transcript_path: str | None = None
+    prompt_id: str | None = None
+    permission_mode: str | None = None
+    agent_id: str | None = None  # set in subagents
+    agent_type: str | None = None
+
+
+class ToolEvent(Event, frozen=True, kw_only=True):
+    tool_name: str
+    tool_input: Json
+    tool_use_id: str = ""
+
+    @property
+    def input(self) -> ToolInput:
+        return typed_input(self.tool_name, self.tool_input)
+
+
+class PreToolUse(ToolEvent, frozen=True, kw_only=True):
+    pass
+
+
+class PermissionRequest(ToolEvent, frozen=True, kw_only=True):
+    permission_suggestions: Any = None
+
+
+class PermissionDenied(ToolEvent, frozen=True, kw_only=True):
+    reason: str = ""
+
+
+class PostToolUse(ToolEvent, frozen=True, kw_only=True):
+    tool_response: Any = None
+    duration_ms: float | None = None
+
+
+class PostToolUseFailure(ToolEvent, frozen=True, kw_only=True):
+    error: str = ""
+    is_interrupt: bool = False
+    duration_ms: float | None = None
+
+
+class PostToolBatch(Event, frozen=True, kw_only=True):
+    tool_calls: list[ToolCall] = []
+
+
+class UserPromptSubmit(Event, frozen=True, kw_only=True):
+    prompt: str = ""
+
+    @property
+    def is_task_notice(self) -> bool:
+        """The client reports a finished background task as if the user had typed it."""
+        return self.prompt.startswith("<task-notification>")
+
+
+class UserPromptExpansion(Event, frozen=True, kw_only=True):
+    prompt: str = ""
+    expansion_type: str = ""
+    command_name: str = ""
+    command_args: str = ""
+    command_source: str = ""
+
+
+class BackgroundTask(Struct, frozen=True):
+    status: str = ""
+
+
+class StopEvent(Event, frozen=True, kw_only=True):
+    stop_hook_active: bool = False
+    last_assistant_message: str | None = None
+    background_tasks: list[BackgroundTask] | None = None
+
+    @property
+    def has_running_tasks(self) -> bool:
+        return any(task.status in ("running", "pending") for task in self.background_tasks or ())
+
+
+class Stop(StopEvent, frozen=True, kw_only=True):
+    pass
+
+
+class SubagentStop(StopEvent, frozen=True, kw_only=True):
+    agent_transcript_path: str | None = None
+
+    @property
+    def is_compaction(self) -> bool:
+        return not self.agent_type
+
+
+class SubagentStart(Event, frozen=True, kw_only=True):
+    pass
+
+
+class StopFailure(Event, frozen=True, kw_only=True):
+    error: str = ""
+    last_assistant_message: str | None = None
+
+
+class SessionStart(Event, frozen=True, kw_only=True):
+    source: str = ""
+    model: str | None = None
+
+
+class Setup(Event, frozen=True, kw_only=True):
+    trigger: str = ""
+
+
+class SessionEnd(Event, frozen=True, kw_only=True):
+    reason: str = ""
+
+
+class PreCompact(Event, frozen=True, kw_only=True):
+    trigger: str = ""
+    custom_instructions: str | None = None
+
+
+class PostCompact(Event, frozen=True, kw_only=True):
+    trigger: str = ""
+    compact_summary: str = ""
+
+
+class ModelSwitchEvent(Event, frozen=True, kw_only=True):
+    from_model: str | None = None
+    to_model: str = ""
+    source: str = ""
+
+
+class PreModelSwitch(ModelSwitchEvent, frozen=True, kw_only=True):
+    pass
+
+
+class PostModelSwitch(ModelSwitchEvent, frozen=True, kw_only=True):
+    pass
+
+
+class Notification(Event, frozen=True, kw_only=True):
+    message: str = ""
+    title: str | None = None
+    notification_type: str = ""
+
+
+class MessageDisplay(Event, frozen=True, kw_only=True):
+    turn_id: str = ""
+    message_id: str = ""
+    index: int = 0
+    final: bool = False
+    delta: str = ""
+
+
+class TaskEvent(Event, frozen=True, kw_only=True):
+    task_id: str = ""
+    task_subject: str = ""
+    task_description: str | None = None
+
+
+class TaskCreated(TaskEvent, frozen=True, kw_only=True):
+    pass
+
+
+class TaskCompleted(TaskEvent, frozen=True, kw_only=True):
+    pass
+
+
+class TeammateIdle(Event, frozen=True, kw_only=True):
+    teammate_name: str = ""
+    team_name: str | None = None
+
+
+class Elicitation(Event, frozen=True, kw_only=True):
+    mcp_server_name: str = ""
+    message: str = ""
+    mode: str | None = None
+    requested_schema: Any = None
+
+
+class ElicitationResult(Event, frozen=True, kw_only=True):
+    mcp_server_name: str = ""
+    mode: str | None = None
+    action: str = ""
+    content: Any = None
+
+
+class ConfigChange(Event, frozen=True, kw_only=True):
+    source: str = ""
+    file_path: str | None = None
+
+
+class InstructionsLoaded(Event, frozen=True, kw_only=True):
+    file_path: str = ""
+    memory_type: str = ""
+    load_reason: str = ""
+    trigger_file_path: str | None = None
+
+
+class CwdChanged(Event, frozen=True, kw_only=True):
+    old_cwd: str = ""
+    new_cwd: str = ""
+
+
+class FileChanged(Event, frozen=True, kw_only=True):
+    file_path: str = ""
+    event: str = ""
+
+
+class DirectoryAdded(Event, frozen=True, kw_only=True):
+    directory: str = ""
+    source: str = ""
+
+
+class WorktreeCreate(Event, frozen=True, kw_only=True):
+    name: str = ""
+
+
+class WorktreeRemove(Event, frozen=True, kw_only=True):
+    worktree_path: str = ""

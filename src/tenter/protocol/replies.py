@@ -1,0 +1,136 @@
+"""What a hook may answer, and how the client wants it spelled for each event."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from msgspec import Struct, structs
+
+from tenter.errors import TenterError
+from tenter.protocol.specs import CONTEXT, CONTEXT_LIMIT, SPECS
+from tenter.protocol.tools import Json
+
+Decision = Literal["deny", "ask"]
+
+
+class Reply(Struct, frozen=True, kw_only=True):
+    """A hook's answer. There is no "allow": that would skip the user's own permission prompt."""
+
+    decision: Decision | None = None  # on Stop, "deny" sends the agent back to work
+    reason: str = ""
+    rule: str = ""  # the name behind the decision or warning, for the audit log
+    context: str = ""  # shown to the agent
+    notice: str = ""  # shown to the user alone
+    end_turn: str = ""  # stop the agent altogether, and tell the user this
+    updated_input: Json | None = None
+    updated_output: Any = None  # in the shape of the tool's own response
+    hide_prompt: bool | None = None  # keep a refused prompt out of the message about it
+    session_title: str | None = None
+    initial_prompt: str | None = None
+    reload_skills: bool | None = None
+    watch_paths: list[str] | None = None
+    display_content: str | None = None
+    retry: bool | None = None
+    elicitation_action: Literal["accept", "decline", "cancel"] | None = None
+    elicitation_content: Json | None = None
+    worktree_path: str | None = None
+
+
+class Response(Struct, frozen=True):
+    """A reply as a hook's process gives it."""
+
+    stdout: bytes = b""
+    stderr: bytes = b""
+    exit_code: int = 0
+
+
+_OUTPUT_KEYS = {
+    "context": CONTEXT,
+    "updated_input": "updatedInput",
+    "updated_output": "updatedToolOutput",
+    "hide_prompt": "suppressOriginalPrompt",
+    "session_title": "sessionTitle",
+    "initial_prompt": "initialUserMessage",
+    "reload_skills": "reloadSkills",
+    "watch_paths": "watchPaths",
+    "display_content": "displayContent",
+    "retry": "retry",
+    "elicitation_action": "action",
+    "elicitation_content": "content",
+    "worktree_path": "worktreePath",
+}
+_SILENT = Reply()
+
+
+def _outputs(reply: Reply) -> Json:
+    values = {name: getattr(reply, name) for name in _OUTPUT_KEYS}
+    return {name: value for name, value in values.items() if value != getattr(_SILENT, name)}
+
+
+def check_reply(event_name: str, reply: Reply) -> None:
+    """Raise if the client would ignore any part of this reply to this event."""
+    spec = SPECS[event_name]
+    if reply.decision not in (None, "deny", "ask"):
+        raise TenterError(f"A decision is `deny` or `ask`, not `{reply.decision}`.")
+    if reply.decision and spec.blocking == "never":
+        raise TenterError(f"{event_name} cannot be refused.")
+    if reply.decision == "ask" and spec.blocking != "permission":
+        raise TenterError(f"{event_name} cannot ask the user; it can only deny.")
+    if reply.decision and not reply.reason:
+        raise TenterError("A decision needs a reason.")
+    for name in _outputs(reply):
+        if _OUTPUT_KEYS[name] not in spec.outputs:
+            raise TenterError(f"{event_name} takes no `{name}`.")
+
+
+def _paragraphs(texts: Iterable[str]) -> str:
+    return "\n\n".join(dict.fromkeys(filter(None, texts)))
+
+
+def merge(replies: list[Reply]) -> Reply:
+    """Deny beats ask, texts add up, and of any other output the last one wins."""
+    if len(replies) <= 1:
+        return replies[0] if replies else _SILENT
+    denials = [reply for reply in replies if reply.decision == "deny"]
+    deciding = denials or [reply for reply in replies if reply.decision]
+    outputs = {name: value for reply in replies for name, value in _outputs(reply).items()}
+    return structs.replace(
+        Reply(**outputs),
+        decision=deciding[0].decision if deciding else None,
+        reason=_paragraphs(reply.reason for reply in deciding),
+        rule=next((reply.rule for reply in deciding or replies if reply.rule), ""),
+        context=_paragraphs(reply.context for reply in replies),
+        notice=_paragraphs(reply.notice for reply in replies),
+        end_turn=_paragraphs(reply.end_turn for reply in replies),
+    )
+
+
+def _within_limit(context: str) -> str:
+    if len(context) <= CONTEXT_LIMIT:
+        return context
+    return context[: CONTEXT_LIMIT - 100].rsplit("\n", 1)[0] + "\n[cut to fit the client's limit]"
+
+
+def encode_reply(event_name: str, reply: Reply) -> Response:
+    if reply == _SILENT:
+        return Response()
+    if reply.worktree_path:
+        return Response(reply.worktree_path.encode())
+    reply = structs.replace(reply, context=_within_limit(reply.context))
+    top: Json = {"systemMessage": reply.notice} if reply.notice else {}
+    specific = {_OUTPUT_KEYS[name]: value for name, value in _outputs(reply).items()}
+    if reply.end_turn:
+        top |= {"continue": False, "stopReason": reply.end_turn}
+    blocking = SPECS[event_name].blocking if reply.decision else None
+    if blocking == "permission":
+        specific |= {"permissionDecision": reply.decision, "permissionDecisionReason": reply.reason}
+    elif blocking == "behavior":
+        specific["decision"] = {"behavior": "deny", "message": reply.reason}
+    elif blocking == "block":
+        top |= {"decision": "block", "reason": reply.reason}
+    if specific:
+        top["hookSpecificOutput"] = {"hookEventName": event_name, **specific}
+    stdout = json.dumps(top, ensure_ascii=False).encode(errors="replace") if top else b""
+    if blocking == "exit":
+        return Response(stdout, reply.reason.encode(errors="replace"), 2)
+    return Response(stdout)

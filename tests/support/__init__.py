@@ -1,0 +1,1 @@
+"""What the tests share: scratch projects, the real client and the real tools."""

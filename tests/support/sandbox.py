@@ -1,0 +1,166 @@
+"""A scratch home and project, and ways to use Tenter there as the client or a user does."""
+
+import itertools
+import json
+import os
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tests.support import driver
+from tests.support.tools import TOOLS_BIN, client_binary
+
+_ids = itertools.count()
+
+
+@dataclass
+class Answer:
+    """A hook's reply, read as the client reads it."""
+
+    stdout: str
+    stderr: str = ""
+    exit_code: int = 0
+
+    def __post_init__(self):
+        self.json = json.loads(self.stdout) if self.stdout else {}
+        self.specific = self.json.get("hookSpecificOutput", {})
+        self.decision = self.specific.get("permissionDecision", self.json.get("decision"))
+        self.stopped = self.exit_code == 2 or self.decision in ("deny", "ask", "block")
+        said = self.specific.get("permissionDecisionReason", self.json.get("reason"))
+        self.reason = said or self.stderr
+        self.context = self.specific.get("additionalContext", "")
+        self.notice = self.json.get("systemMessage", "")
+        self.silent = not (self.stdout or self.stderr or self.exit_code)
+
+
+@dataclass
+class Sandbox:
+    home: Path
+    root: Path
+    session_id: str = "session-1"
+    env: dict = field(default_factory=dict)
+
+    @classmethod
+    def create(cls, folder, name="web shop"):
+        home = folder.resolve() / "home"
+        box = cls(home, home / "work" / name)
+        box.root.mkdir(parents=True)
+        (home / "tmp").mkdir(mode=0o700)
+        (home / ".gitconfig").write_text("[user]\n\tname = Dev\n\temail = dev@example.com\n")
+        box.env = {
+            "HOME": str(home),
+            "PATH": os.pathsep.join([str(TOOLS_BIN), os.environ["PATH"]]),
+            "LANG": "C.UTF-8",
+            "TMPDIR": str(home / "tmp"),
+            "TENTER_RESIDENT": "0",
+        }
+        if os.name == "nt":
+            box.env |= {"USERPROFILE": str(home), "SYSTEMROOT": os.environ["SYSTEMROOT"]}
+        return box
+
+    def write(self, files):
+        for name, content in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def read(self, name):
+        return (self.root / name).read_bytes().decode()
+
+    def run(self, *argv, cwd=None, stdin="", env=None):
+        return subprocess.run(
+            [str(word) for word in argv],
+            cwd=cwd or self.root,
+            env=self.env | (env or {}),
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+        )
+
+    def git(self, *args, cwd=None):
+        done = self.run("git", *args, cwd=cwd)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def commit(self, files=None):
+        """Write these files and commit everything, in a new repository if there is none."""
+        self.write(files or {})
+        if not (self.root / ".git").exists():
+            self.git("init", "-b", "main")
+        self.git("add", "-A")
+        self.git("commit", "--allow-empty", "-m", "Work")
+
+    def tenter(self, *args, **options):
+        """Run the installed command."""
+        return self.run(TOOLS_BIN / "tenter", *args, **options)
+
+    def project(self, cwd=None):
+        from tenter.project.project import open_project
+
+        return open_project(cwd or self.root, self.env)
+
+    def trust(self):
+        """What `tenter init` does for trust, without registering any hook."""
+        from tenter.project.trust import grant_trust
+
+        grant_trust(self.project())
+
+    def payload(self, event, **fields):
+        common = {"session_id": self.session_id, "cwd": str(self.root), "hook_event_name": event}
+        return common | fields
+
+    def fire(self, event, **fields):
+        """Send one event through the engine, in this process."""
+        from tenter.engine.handle import Request, handle
+
+        payload = self.payload(event, **fields)
+        env = {"CLAUDE_PROJECT_DIR": str(self.root)} | self.env
+        response = handle(Request(json.dumps(payload).encode(), Path(payload["cwd"]), env))
+        return Answer(response.stdout.decode(), response.stderr.decode(), response.exit_code)
+
+    def pre(self, tool, tool_input, **fields):
+        """Ask for a verdict on a call, which is never run."""
+        call = {"tool_name": tool, "tool_input": tool_input, "tool_use_id": f"toolu_{next(_ids)}"}
+        return self.fire("PreToolUse", **call | fields)
+
+    def bash(self, command, **fields):
+        return self.pre("Bash", {"command": command}, **fields)
+
+    def call(self, tool, tool_input, action, response=None, **fields):
+        """The three events of a call that `action()` carries out. Returns the last two answers."""
+        call = {"tool_name": tool, "tool_input": tool_input, "tool_use_id": f"toolu_{next(_ids)}"}
+        before = self.fire("PreToolUse", **call, **fields)
+        assert not before.stopped, before.reason
+        action()
+        after = self.fire("PostToolUse", **call, tool_response=response or {}, **fields)
+        batch = self.fire("PostToolBatch", tool_calls=[call | {"tool_response": ""}], **fields)
+        return after, batch
+
+    def agent_writes(self, name, content, **fields):
+        tool_input = {"file_path": str(self.root / name), "content": content}
+        return self.call("Write", tool_input, lambda: self.write({name: content}), **fields)
+
+    def drive(self, steps, cwd=None, env=None, **options):
+        """One session of the real client. It really runs the steps: keep them harmless."""
+        env = self.env | (env or {})
+        return driver.drive(client_binary(), cwd or self.root, self.home, steps, env=env, **options)
+
+
+def bash_step(command):
+    return {"tool": "Bash", "input": {"command": command}}
+
+
+def shown(run, turn):
+    """All that the model was shown after the step with this index, as one text."""
+    return "\n".join(_texts(run.shown[turn + 1]))
+
+
+def _texts(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts(item)
+    elif isinstance(value, dict):
+        yield from _texts(value.get("content", value.get("text")))

@@ -1,0 +1,31 @@
+"""Where the real tools are. `scripts/check.py` installs them."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+REPO = Path(__file__).parents[2]
+SHARED = REPO.parent / "shared"
+NODE_MODULES = REPO / "tests" / "tools" / "node_modules"
+SCRIPTS = "Scripts" if os.name == "nt" else "bin"
+DATA_TOOLS = REPO / "tests" / "tools" / ".venv"  # sqlfluff and dbt, whose pins clash with ours
+TOOLS_BIN = Path(sys.executable).parent  # tenter, ruff, mypy, pytest, uv
+
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the shared cases are not here")
+
+
+def client_binary():
+    found = sorted(NODE_MODULES.glob("@anthropic-ai/claude-code-*/claude*"))
+    assert found, "The client is not installed. Run: python scripts/check.py"
+    return found[0]
+
+
+def system_tool(name):
+    """A program that pip and npm don't supply. The Linux CI has them all; elsewhere, skip."""
+    if found := shutil.which(name):
+        return found
+    assert not os.environ.get("TENTER_TEST_ALL_TOOLS"), f"{name} is not installed"
+    return pytest.skip(f"{name} is not installed")
