@@ -1,0 +1,41 @@
+"""Effects on what is not a file: databases, cloud resources, the machine."""
+
+from pathlib import Path
+from typing import Literal
+
+from tenter.effects.model import Effect
+
+Loss = Literal["drop", "truncate", "delete-all", "update-all", "flush", "reset", "downgrade"]
+Resource = Literal["cloud", "cluster", "volume", "repository", "package", "disk", "machine"]
+
+
+class Wipe(Effect, frozen=True, kw_only=True):
+    """Data lost wholesale. A database in memory, or a table made by the same script, gives none."""
+
+    loss: Loss
+    what: str  # the statement or command, without its values: "DROP TABLE orders"
+    file: Path | None = None  # the database, if it is a local file
+
+
+class Migrate(Effect, frozen=True, kw_only=True):
+    """A forward migration, or a build of warehouse models."""
+
+    what: str  # "alembic upgrade"
+    kind: Literal["schema", "models"] = "schema"
+    # Names that select the database: a target, a host, a settings module, the value of RAILS_ENV.
+    # One may have several words ("shop.settings.production"), and none holds a password.
+    targets: tuple[str, ...] = ()
+
+
+class Teardown(Effect, frozen=True, kw_only=True):
+    """Infrastructure destroyed. "machine" is a shutdown, or killing every process."""
+
+    resource: Resource
+    what: str  # "terraform destroy"
+    preview: str | None = None  # a command that shows what would go, and changes nothing
+
+
+class Reconfigure(Effect, frozen=True, kw_only=True):
+    """A change to the user's or the system's settings that names no file: `crontab -r`."""
+
+    what: str
