@@ -1,0 +1,65 @@
+"""Match paths against a config's patterns: gitignore syntax, in any letter case."""
+
+import functools
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from tenter.project.project import Project
+
+
+class Patterns:
+    """Patterns are relative to the project, or start with `../`, `~/` or a whole path."""
+
+    def __init__(self, patterns: Iterable[str], project: Project) -> None:
+        self._rules = _compile(tuple(patterns), project.root, project.home)
+
+    def __bool__(self) -> bool:
+        return bool(self._rules)
+
+    def last_match(self, path: Path | str) -> str | None:
+        """The pattern that decides, as it was written. It starts with `!` if it exempts."""
+        text = fold(path)
+        for written, base, regex in reversed(self._rules):
+            if text.startswith(base) and regex.search(text[len(base) :]):
+                return written
+        return None
+
+    def holding(self, path: Path | str) -> str | None:
+        """The pattern that includes this path, if any does."""
+        found = self.last_match(path)
+        return None if found is None or found.startswith("!") else found
+
+
+def fold(path: Path | str) -> str:
+    """One spelling for all that a case-insensitive file system takes for the same path."""
+    return str(path).replace("\\", "/").lower()
+
+
+@functools.lru_cache(maxsize=64)
+def _compile(
+    patterns: tuple[str, ...], root: Path, home: Path
+) -> list[tuple[str, str, re.Pattern[str]]]:
+    if not patterns:
+        return []
+    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+
+    rules = []
+    for written in patterns:
+        for base, pattern in _anchors(written.strip().removeprefix("!"), root, home):
+            if regex := GitIgnoreBasicPattern(pattern.lower()).regex:
+                rules.append((written, fold(base).rstrip("/") + "/", regex))
+    return rules
+
+
+def _anchors(pattern: str, root: Path, home: Path) -> list[tuple[str, str]]:
+    """The folders that a pattern may start from, each with the rest of the pattern."""
+    pattern = re.sub(r"\\(?![\[\]?#! ])", "/", pattern)
+    if not re.match(r"(~|\.\.?|[A-Za-z]:)?/", pattern):
+        return [(str(root), pattern)]
+    literal = re.split(r"[*?\[]", pattern.rstrip("/"))[0].rpartition("/")[0]
+    folder = home / literal[2:] if literal.startswith("~") else root / (literal + "/")
+    anchors = [(os.path.realpath(folder), pattern[len(literal) :])]
+    # A leading slash is the project's root in gitignore syntax, and the system's in a path.
+    return [*anchors, (str(root), pattern)] if pattern.startswith("/") else anchors

@@ -1,0 +1,138 @@
+"""Which files hold credentials, and the credentials in the project's own."""
+
+import functools
+import os
+import re
+from collections import deque
+from pathlib import Path
+
+from tenter.files import Stamp, stamp
+from tenter.project.credentials import credentials_in, head_of
+from tenter.project.patterns import Patterns, fold
+from tenter.project.project import Project
+from tenter.project.rebuildable import is_tool_folder
+
+MAX_FOLDERS = 1000  # searched for the project's secret files, nearest to the root first
+
+_DATA = r"(json|ya?ml|toml|ini|cfg|conf|txt|xml|csv|properties|env)"
+_ALWAYS = re.compile(
+    rf"""/(
+      \.env([.\-_][^/]*|rc\.local|~)? | [^/]+\.env | \.dev\.vars | \.flaskenv\.local
+    | \.?secrets?(\.[^/.]+)?\.{_DATA} | \.secrets? | \.?credentials(\.{_DATA})?
+    | client_secret[^/]*\.json | [^/]*service[-_]?account[^/]*\.json | [^/]*-adminsdk-[^/]*\.json
+    | id_(rsa|dsa|ecdsa|ed25519)[^/]* | [^/]+\.(p12|pfx|jks|keystore|ppk|kdbx|p8|keytab)
+    | [^/]+\.tfstate(\.backup)? | [._]netrc | \.pgpass | pgpass\.conf | \.my(login)?\.cnf
+    | \.git-credentials | \.htpasswd | \.vault[-_](token|pass[^/]*) | \.s3cfg | \.boto
+    | \.databrickscfg | kubeconfig | [^/]+\.kubeconfig
+    | \.aws/(sso|cli)/cache/[^/]+ | \.kube/config | \.docker/config\.json | \.dbt/profiles\.yml
+    | (\.config/gh|github\ cli)/hosts\.yml | \.config/(hub|glab-cli/config\.yml|rclone/rclone\.conf)
+    | gcloud/(application_default_credentials\.json|(credentials|access_tokens)\.db)
+    | gcloud/legacy_credentials/.+ | \.azure/(accesstokens|msal_token_cache)\.[^/]+
+    | \.snowsql/config | \.snowflake/(connections|config)\.toml | credentials\.tfrc\.json
+    | \.gnupg/(private-keys-v1\.d/.+|secring\.gpg) | \.password-store/.+\.gpg | sops/age/keys\.txt
+    | huggingface/(token|stored_tokens) | \.kaggle/kaggle\.json | \.codex/auth\.json
+    | \.ssh/(?!config|known_hosts|authorized_keys|allowed_signers|rc$)[^/]+
+    )$ | ^/etc/(g?shadow-?|ssh/ssh_host_[^/]+_key)$ | ^/proc/[^/]+/environ$ | ^/run/secrets/.+""",
+    re.VERBOSE,
+)
+_IN_SECRETS_FOLDER = re.compile(r"/\.?(secrets|credentials)/")
+_KEY_FILE = re.compile(r"\.(key|pem)$")
+# Files that are often harmless, and are secret only if a credential is written in them.
+_SOMETIMES = re.compile(
+    r"(/(\.npmrc|\.yarnrc\.yml|\.pypirc|\.envrc|profiles\.yml|auth\.(json|toml)|token\.json"
+    r"|\.pg_service\.conf|\.terraformrc|\.claude\.json)|\.tfvars(\.json)?)$"
+)
+_NEVER = re.compile(
+    r"[/._-](example|sample|template|tmpl|tpl|dist|defaults?|schema|enc|sops)(\.[^/]*)?$"
+    r"|/\.git(keep|ignore)$|/readme[^/]*$|\.(pub|crt|cer|csr|md|rst|html|pyi?|pyc|[cm]?[jt]sx?"
+    r"|go|rs|rb|java|kt|cs|php|c|h|cpp|swift|exs?|sh|tf|sql|j2|vue|svelte)$"
+)
+_PUBLIC_KEY_NAME = re.compile(r"(cert|chain|public|pub|[/._-]ca)[^/]*$")
+
+
+class Secrets:
+    """Get it with `project.cached(Secrets)`."""
+
+    def __init__(self, project: Project) -> None:
+        self._root = project.root
+        self._inside = fold(project.root).rstrip("/") + "/"
+        self._patterns = Patterns(project.config.guard.secrets, project)
+
+    def holds(self, path: Path) -> bool:
+        """Whether this file, or the one that it links to, is secret. It need not exist."""
+        spellings = dict.fromkeys((str(path), os.path.realpath(path)))
+        return any(map(self._is_secret, spellings)) and not os.path.isdir(path)
+
+    def files(self) -> list[Path]:
+        """The project's secret files, less those in tools' folders or past MAX_FOLDERS."""
+        return self._files
+
+    def values(self) -> list[str]:
+        """The credentials in those files, longest first. Ports, names and the like are left out."""
+        found = {value for file in self._files for value in credentials_in(file)}
+        return sorted(found, key=lambda value: (-len(value), value))
+
+    def under(self, folder: Path, max_folders: int = MAX_FOLDERS) -> list[Path]:
+        """The secret files in any folder. Links are not followed."""
+        found: list[Path] = []
+        waiting = deque([str(folder)])
+        for _ in range(max_folders):
+            if not waiting:
+                break
+            current = waiting.popleft()
+            folders, files, suspects = _listing(current, stamp(current))
+            waiting += folders
+            found += map(Path, filter(self._is_secret, files if self._patterns else suspects))
+        return found
+
+    @functools.cached_property
+    def _files(self) -> list[Path]:
+        return self.under(self._root)
+
+    def _is_secret(self, path: str) -> bool:
+        if configured := self._patterns.last_match(path):
+            return not configured.startswith("!")
+        text = fold(path)
+        if not _is_suspect(text):
+            return False
+        if _KEY_FILE.search(text):
+            return _is_private_key(Path(path), text)
+        if _ALWAYS.search(text):
+            return True
+        if _SOMETIMES.search(text):
+            return bool(credentials_in(Path(path)))
+        # A project that itself lies in a folder named `secrets` is not one big secret.
+        return bool(_IN_SECRETS_FOLDER.search("/" + text.removeprefix(self._inside)))
+
+
+def _is_suspect(text: str) -> bool:
+    kinds = (_ALWAYS, _IN_SECRETS_FOLDER, _KEY_FILE, _SOMETIMES)
+    return any(kind.search(text) for kind in kinds) and not _NEVER.search(text)
+
+
+def _is_private_key(path: Path, text: str) -> bool:
+    """Certificates, public keys and Keynote slides have the same endings."""
+    head = head_of(path)
+    if not head:
+        return not _PUBLIC_KEY_NAME.search(text)
+    return "PRIVATE KEY" in head or not ("-----BEGIN " in head or head.startswith(("ssh-", "PK")))
+
+
+@functools.lru_cache(maxsize=4 * MAX_FOLDERS)
+def _listing(folder: str, _: Stamp) -> tuple[list[str], list[str], list[str]]:
+    """A folder's subfolders, its files, and those of them whose names suggest a secret."""
+    folders, files = [], []
+    try:
+        with os.scandir(folder) as entries:
+            for entry in sorted(entries, key=lambda entry: entry.name):
+                if entry.is_file():
+                    files.append(entry.path)
+                elif entry.is_dir(follow_symlinks=False) and _is_searched(entry.name):
+                    folders.append(entry.path)
+    except OSError:
+        pass
+    return folders, files, [file for file in files if _is_suspect(fold(file))]
+
+
+def _is_searched(name: str) -> bool:
+    return name != ".git" and not is_tool_folder(name)
