@@ -1,0 +1,89 @@
+"""Values that are known by their name: in assignments, flags, headers, JSON and YAML."""
+
+import functools
+import re
+from collections.abc import Iterator
+
+from tenter.redact.patterns import VALUE, Span, compiled, has_any, is_literal, unquoted
+
+_CLUES = ("secret", "token", "pass", "pw", "key", "auth", "cred", "cookie", "sig", "_pat")
+_SECRET_ENDINGS = ("secret", "token", "password", "passwd", "passphrase", "apikey", "secretkey")
+_SECRET_LAST_WORDS = frozenset(
+    {"auth", "authorization", "cookie", "credential", "credentials", "creds", "pass", "pw"}
+    | {"sig", "signature", "storepass", "keypass", "sshpass", "accesskey", "accountkey", "authkey"}
+)
+_KINDS_OF_KEY = re.compile(
+    "api|access|private|account|app|auth|client|encryption|license|master|routing|service"
+    "|session|signing|subscription|admin|deploy"
+)
+_OPEN_KEYS = re.compile("public|publishable|primary|foreign|sort|partition|cache|unique|s3|object")
+# The value of `token_file` is about a secret, and is not one.
+_ABOUT = re.compile(
+    "file|path|dir|name|id|ids|arn|url|uri|endpoint|type|stdin|env|var|count|limit|length|size|ttl"
+    "|budget|usage|expiry|lifetime|timeout|policy|field|header|prefix|required|enabled|scanning"
+    "|py|js|jsx|ts|tsx|go|rs|rb|java|md|txt|json|yml|yaml|toml|sql|sh|html"
+)
+
+_NAME = (
+    r"(?<![\w.-])(?P<name>[\w.-]{2,80}+)"
+    r"(?:(?P<mark>(?:\\?[\"'])?\]?[ \t]{0,40}+(?::=|=>|=(?![=~])|:(?![:/]))[ \t]{0,40}+)"
+    r"|[ \t]++(?=[^\s-]))"
+)
+_SCHEME = r"(?i)(?:bearer|basic|token|bot|apikey|key|negotiate|splunk|ssws|oauth)[ \t]+"
+_HEADER_VALUE = r"[^\n\"'\\]*"
+_LINE_END = r"[ \t]{0,40}(?:[\r\n\"'#]|\\[nr]|\Z)"
+
+
+@functools.lru_cache(maxsize=1024)
+def is_secret_name(name: str) -> bool:
+    """Whether a variable, flag or key with this name holds a credential."""
+    words = [word.lower() for word in compiled(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+").findall(name)]
+    if not words or words[0] in ("no", "max") or _ABOUT.fullmatch(words[-1]):
+        return False
+    *before, last = words
+    if last in _SECRET_LAST_WORDS or any(word.endswith(_SECRET_ENDINGS) for word in words):
+        return True
+    if last == "pwd":
+        return name != "PWD"
+    if last == "key" and before and not _OPEN_KEYS.search(name.lower()):
+        return name.isupper() or bool(_KINDS_OF_KEY.fullmatch(before[-1]))
+    return last == "pat" and name.isupper()
+
+
+def named_spans(text: str, lowered: str) -> Iterator[Span]:
+    if not has_any(lowered, _CLUES):
+        return
+    done = 0
+    for match in compiled(_NAME).finditer(text):
+        name, mark = match["name"], match["mark"]
+        if match.start() < done or not (mark or name[0] == "-") or not is_secret_name(name):
+            continue
+        start, done = _value_span(text, match.end(), name.lower(), mark or "")
+        if is_literal(text[start:done]):
+            yield start, done
+
+
+def _value_span(text: str, start: int, name: str, mark: str) -> Span:
+    if mark.startswith("=") and mark != "=" and mark.strip() == "=":
+        return start, start  # `TOKEN= command` sets it to nothing
+    if mark.startswith(":") and (scheme := compiled(_SCHEME).match(text, start)):
+        start, mark = scheme.end(), ""
+    elif mark.startswith(":") and name.endswith(("cookie", "authorization")):
+        rest = compiled(_HEADER_VALUE).match(text, start)
+        if rest and rest[0]:
+            return rest.span()
+    value = compiled(VALUE).match(text, start)
+    if value is None:
+        return start, start
+    span = unquoted(text, *value.span())
+    if span == value.span() and mark not in ("", "=") and _is_prose_or_code(text, value):
+        return value.end(), value.end()
+    return span
+
+
+def _is_prose_or_code(text: str, value: re.Match[str]) -> bool:
+    """As in `auth: fix the login` and `token = read_token()`."""
+    if compiled(r"[A-Za-z_.]+[(\[]").match(value[0]):
+        return True
+    is_word = compiled(r"[A-Za-z_.]{1,19}[,)]?").fullmatch(value[0])
+    return bool(is_word) and not compiled(_LINE_END).match(text, value.end())

@@ -1,0 +1,39 @@
+"""What the finders share: patterns that cost nothing until a text may match them."""
+
+import functools
+import re
+
+Span = tuple[int, int]
+
+compiled = functools.cache(re.compile)
+
+# One shell word or one JSON string, also where its quotes are escaped or never closed.
+VALUE = (
+    r"""\\"(?:[^\\\n]|\\(?!"))*+(?:\\")?"""
+    r"""|(?:"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|(?:[^\s"'`;&|<>\\]|\\[^"\n])++)"""
+    r"""(?:[^\s"'`;&|<>\\,})\]]++|"[^"\s]++"|'[^'\s]++')*+"""
+)
+_REFERENCE = (
+    r"\$(?:env:)?(?:[A-Z_][A-Z\d_]*|[a-z_]+)|\$\{\w+(?::-|:?\?.*)?\}|\$?\{\{.*|\$\(.*|%\w+%"
+)
+_STAND_IN = r"<[\w -]+>|\*+|\[redacted\]|[01{\[(-]?"
+_KEYWORD = r"(?i:true|false|yes|no|on|off|none|null|nil|undefined|str|string)"
+_NO_SECRET = f"{_REFERENCE}|{_STAND_IN}|{_KEYWORD}"
+
+
+def has_any(lowered: str, clues: tuple[str, ...]) -> bool:
+    return any(map(lowered.__contains__, clues))
+
+
+def is_literal(value: str) -> bool:
+    """False for a reference to a variable, a switch, or a value that is already masked."""
+    return not compiled(_NO_SECRET).fullmatch(value)
+
+
+def unquoted(text: str, start: int, end: int) -> Span:
+    """The span of a value, less the quotes around it."""
+    for quote in ('\\"', '"', "'"):
+        if text.startswith(quote, start, end):
+            start += len(quote)
+            return start, end - len(quote) if text.endswith(quote, start, end) else end
+    return start, end
