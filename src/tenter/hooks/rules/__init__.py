@@ -1,0 +1,1 @@
+"""The team's own rules on tool calls and prompts."""
