@@ -1,20 +1,81 @@
 """`[[check]]`."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 from tenter.config.table import Table
 
+MAX_TIMEOUT_SECONDS = 1500  # the client allows a hook 30 minutes
+
 Moment = Literal["edit", "commit", "stop"]
+PresetName = Literal[
+    "ruff",
+    "mypy",
+    "pyright",
+    "pytest",
+    "sqlfluff",
+    "dbt",
+    "dbt-build",
+    "prettier",
+    "eslint",
+    "biome",
+    "tsc",
+    "jest",
+    "vitest",
+    "gofmt",
+    "go-vet",
+    "go-test",
+    "rustfmt",
+    "clippy",
+    "shellcheck",
+    "syntax",
+    "pre-commit",
+    "lint-script",
+]
+Seconds = Annotated[float, Meta(gt=0, le=MAX_TIMEOUT_SECONDS)]
 
 
 class CheckConfig(Table, frozen=True, kw_only=True):
     """A formatter, linter or test command. Any key overrides the preset's."""
 
-    use: str | None = None
-    name: str | None = None
-    on: tuple[Moment, ...] | None = None
-    files: tuple[str, ...] | None = None
-    run: str | None = None
-    timeout: float | None = None
-    background: bool = False
-    retries: int = 1
+    use: Annotated[PresetName | None, Meta(description="A preset: a tool that Tenter knows.")] = (
+        None
+    )
+    name: Annotated[str | None, Meta(description="What messages and the log call it.")] = None
+    on: Annotated[
+        tuple[Moment, ...] | None,
+        Meta(description="When it runs: after an edit, before a commit, before the turn stops."),
+    ] = None
+    files: Annotated[
+        tuple[str, ...] | None,
+        Meta(description="It runs when one of these files changed. Gitignore syntax."),
+    ] = None
+    run: Annotated[
+        str | None,
+        Meta(description="A command, run in the project's root. {files} is the changed files."),
+    ] = None
+    timeout: Annotated[
+        Seconds | None, Meta(description="Seconds after which it is ended, and has not passed.")
+    ] = None
+    background: Annotated[
+        bool, Meta(description="Let the agent work on, and give it the result when that is ready.")
+    ] = False
+    retries: Annotated[
+        int, Meta(ge=0, le=7, description="How often a failure sends the agent back on Stop.")
+    ] = 1
+    rewrite: Annotated[
+        bool, Meta(description="Whether a preset may format and fix the agent's edits.")
+    ] = True
+    related: Annotated[
+        bool,
+        Meta(description="Run only the tests related to the changes at gates too, as after edits."),
+    ] = False
+
+    def __post_init__(self) -> None:
+        if not self.use and not (self.run or "").strip():
+            raise ValueError("a check needs `use` (a preset) or `run` (a command)")
+
+    @property
+    def label(self) -> str:
+        return self.name or self.use or self.run or ""

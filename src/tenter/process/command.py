@@ -1,0 +1,91 @@
+"""Run a command line from the config. File names reach it as arguments, never as shell text."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from tenter.errors import TenterError
+from tenter.process.run import Finished, StartError, run
+
+FILES = "{files}"
+_ALONE = (FILES, f'"{FILES}"', f"'{FILES}'")
+_QUOTED_OR_FILES = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|\{files\}""", re.DOTALL)
+_CANNOT_START = (126, 127)  # as a shell reports it
+_MAX_ARGUMENT_CHARACTERS = 7_000 if sys.platform == "win32" else 100_000
+
+
+def run_command(
+    command: str,
+    files: Sequence[str] = (),
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    timeout: float,
+    stdin: bytes = b"",
+) -> Finished:
+    """`{files}` stands for `files`. Raises StartError if the command's program is missing.
+
+    With more names than a command line holds, it runs several times, up to the first failure.
+    """
+    runs: list[Finished] = []
+    for names in in_batches(files if FILES in command else ()):
+        remaining = timeout - sum(done.seconds for done in runs)
+        argv = _argv(command, [as_argument(name) for name in names])
+        runs.append(run(argv, cwd=cwd, env=env, timeout=remaining, stdin=stdin))
+        if runs[-1].exit_code != 0:
+            break
+    if runs[-1].exit_code in _CANNOT_START:
+        said = runs[-1].output.strip().rpartition("\n")[2]
+        raise StartError(f"`{command}` cannot start: {said or 'its program is missing'}.")
+    return Finished(
+        runs[-1].exit_code,
+        b"".join(done.stdout for done in runs),
+        b"".join(done.stderr for done in runs),
+        sum(done.seconds for done in runs),
+    )
+
+
+def as_argument(name: str) -> str:
+    """A relative file name that no program takes for an option or a file of options."""
+    return os.path.join(os.curdir, name) if name.startswith(("-", "@")) else name
+
+
+def in_batches(names: Sequence[str]) -> Iterator[list[str]]:
+    """At least one list, each short enough for a command line."""
+    batch: list[str] = []
+    size = 0
+    for name in names:
+        if batch and size + len(name) > _MAX_ARGUMENT_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+        batch.append(name)
+        size += len(name) + 3
+    yield batch
+
+
+def _argv(command: str, names: list[str]) -> list[str]:
+    if sys.platform == "win32":
+        return argv_without_shell(command, names)
+    return ["/bin/sh", "-c", _QUOTED_OR_FILES.sub(_positional, command), "sh", *names]
+
+
+def _positional(found: re.Match[str]) -> str:
+    if found[0] in _ALONE:
+        return '"$@"'
+    if FILES in found[0]:
+        raise TenterError(f"`{FILES}` stands for arguments: put it outside the quotes {found[0]}.")
+    return found[0]
+
+
+def argv_without_shell(command: str, names: list[str]) -> list[str]:
+    """For Windows, whose shell has no way to keep an argument from being read as syntax."""
+    words = shlex.split(command.replace("\\", "\\\\"))
+    if operators := {"&&", "||", "|", ";", ">", ">>", "<"}.intersection(words):
+        raise TenterError(
+            f"`{command}` uses `{min(operators)}`, but on Windows no shell runs it. "
+            "Put it in a script."
+        )
+    return [part for word in words for part in (names if word == FILES else [word])]

@@ -1,0 +1,115 @@
+"""Lend workers out, and keep the idle ones for as long as time and memory allow."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from tenter.process.run import kill_tree
+from tenter.process.workers.worker import Launch, Worker
+
+IDLE_SECONDS = 600.0
+MEMORY_BYTES = 2 * 2**30
+_SWEEP_SECONDS = 3.0
+
+
+class _Idle(NamedTuple):
+    worker: Worker
+    since: float
+    ledger: Path
+
+
+class _Pool:
+    def __init__(self, idle_seconds: float, memory_bytes: int) -> None:
+        self._idle_seconds = idle_seconds
+        self._memory_bytes = memory_bytes
+        self._changed = threading.Condition()
+        self._idle: list[_Idle] = []
+        self._busy: set[Worker] = set()
+        self._closed = False
+        threading.Thread(target=self._sweep_until_closed, daemon=True).start()
+
+    def take(self, launch: Launch) -> Worker:
+        """Never waits: if the warm worker is busy, this is a second one."""
+        with self._changed:
+            warm = next((idle for idle in self._idle[::-1] if idle.worker.launch == launch), None)
+            if warm:
+                self._idle.remove(warm)
+            worker = warm.worker if warm else Worker(launch)
+            self._busy.add(worker)
+            return worker
+
+    def give_back(self, worker: Worker, ledger: Path) -> None:
+        with self._changed:
+            self._busy.remove(worker)
+            if worker.pid and not self._closed:
+                self._idle.append(_Idle(worker, time.time(), ledger))
+                self._changed.notify()
+                return
+        worker.stop()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+            busy = [pid for worker in self._busy if (pid := worker.pid)]
+        for pid in busy:
+            kill_tree(pid)
+        self._retire(list(self._idle))
+
+    def _sweep_until_closed(self) -> None:
+        while not self._closed:
+            with self._changed:
+                self._changed.wait_for(lambda: self._idle or self._closed)
+            time.sleep(min(_SWEEP_SECONDS, self._idle_seconds))
+            self._retire(self._unwanted(list(self._idle)))
+
+    def _unwanted(self, idlers: list[_Idle]) -> list[_Idle]:
+        from tenter.process.workers.ledger import over_budget
+
+        unwanted = [idle for idle in idlers if time.time() - idle.since > self._idle_seconds]
+        for ledger in {idle.ledger for idle in idlers}:
+            last_used = {pid: idle.since for idle in idlers if (pid := idle.worker.pid)}
+            excess = over_budget(ledger, last_used, self._memory_bytes)
+            unwanted += [idle for idle in idlers if idle.worker.pid in excess]
+        return unwanted
+
+    def _retire(self, idlers: list[_Idle]) -> None:
+        with self._changed:
+            retired = [idle for idle in self._idle if idle in idlers]  # unless taken meanwhile
+            self._idle = [idle for idle in self._idle if idle not in idlers]
+        for idle in retired:
+            idle.worker.stop()
+
+
+_pool: _Pool | None = None
+
+
+def enable(*, idle_seconds: float = IDLE_SECONDS, memory_bytes: int = MEMORY_BYTES) -> None:
+    """From now on, workers stay after their lease."""
+    global _pool
+    _pool = _pool or _Pool(idle_seconds, memory_bytes)
+
+
+def shutdown() -> None:
+    """End every worker."""
+    global _pool
+    pool, _pool = _pool, None
+    if pool:
+        pool.close()
+
+
+@contextlib.contextmanager
+def lease(launch: Launch, ledger: Path) -> Iterator[Worker]:
+    """A worker for one thread. All who name the same `ledger` folder share one memory budget."""
+    pool = _pool
+    worker = pool.take(launch) if pool else Worker(launch)
+    try:
+        yield worker
+    finally:
+        if pool:
+            pool.give_back(worker, ledger)
+        else:
+            worker.stop()

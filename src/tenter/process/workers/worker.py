@@ -1,0 +1,123 @@
+"""One process that answers each line of JSON with another, and exits when its parent does.
+
+A reply is `{"result": ...}` or `{"error": "..."}`. Its `watch` lists the files, present or not,
+that the process has read once and for all: when one changes, the process is replaced.
+"""
+
+import contextlib
+import subprocess
+import tempfile
+import threading
+import time
+from pathlib import Path
+from typing import IO, Any, TypeVar, cast
+
+import msgspec
+from msgspec import Struct
+
+from tenter.errors import TenterError
+from tenter.files import Stamp, stamp
+from tenter.process.run import StartError, kill_tree
+
+T = TypeVar("T")
+
+
+class WorkerError(TenterError):
+    """The tool crashed, or refused its config."""
+
+
+class WorkerTimeoutError(TenterError):
+    pass
+
+
+class Launch(Struct, frozen=True):
+    """Requests share a process only if all of this is the same."""
+
+    argv: tuple[str, ...]
+    cwd: Path
+    env: frozenset[tuple[str, str]]
+
+
+class _Reply(Struct):
+    result: Any = None
+    error: str | None = None
+    watch: list[str] = []
+
+
+class Worker:
+    def __init__(self, launch: Launch) -> None:
+        self.launch = launch
+        self._process: subprocess.Popen[bytes] | None = None
+        self._watched: dict[str, Stamp] = {}
+
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid if self._process else None
+
+    def ask(self, request: object, result: type[T], timeout: float) -> T:
+        if any(stamp(path) != seen for path, seen in self._watched.items()):
+            self.stop()
+        was_warm = self._process is not None
+        started = time.monotonic()
+        try:
+            return msgspec.convert(self._exchange(request, timeout), result)
+        except WorkerError:
+            if not was_warm:
+                raise
+        # Only a fresh process's failure counts, so that warmth never changes an answer.
+        return self.ask(request, result, timeout - (time.monotonic() - started))
+
+    def stop(self) -> None:
+        process, self._process, self._watched = self._process, None, {}
+        if process:
+            if process.poll() is None:
+                kill_tree(process.pid)
+            with contextlib.suppress(OSError), process, self._stderr:
+                pass  # closes the pipes and collects the exit status
+
+    def _exchange(self, request: object, timeout: float) -> Any:
+        process = self._process or self._start()
+        asked_at, deadline = time.time_ns(), time.monotonic() + timeout
+        alarm = threading.Timer(timeout, kill_tree, [process.pid])
+        alarm.daemon = True
+        alarm.start()
+        try:
+            reply = self._round_trip(process, request)
+        finally:
+            alarm.cancel()
+        if reply.error is not None:
+            self.stop()
+            raise WorkerTimeoutError if time.monotonic() >= deadline else WorkerError(reply.error)
+        for path in reply.watch:
+            seen = stamp(path)
+            # One that changed during the request may have been read before or after.
+            self._watched.setdefault(path, None if seen and seen[1] >= asked_at else seen)
+        return reply.result
+
+    def _round_trip(self, process: "subprocess.Popen[bytes]", request: object) -> _Reply:
+        requests, replies = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
+        try:
+            requests.write(msgspec.json.encode(request) + b"\n")
+            requests.flush()
+            return msgspec.json.decode(replies.readline(), type=_Reply)
+        except (OSError, ValueError):
+            self._stderr.seek(0)
+            said = self._stderr.read(2**16).decode(errors="replace").strip()
+            return _Reply(error=said or "it ended without an answer")
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 - `stop` closes it
+        try:
+            self._process = subprocess.Popen(
+                self.launch.argv,
+                cwd=self.launch.cwd,
+                env=dict(self.launch.env),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._stderr,
+                start_new_session=True,
+            )
+        except OSError as error:
+            self._stderr.close()
+            raise StartError(f"`{self.launch.argv[0]}` cannot start: {error.strerror}.") from None
+        return self._process
