@@ -1,0 +1,227 @@
+"""How the client reads a hook's exit code and output, and what it then shows the model."""
+
+import json
+from typing import Any, Literal
+
+from msgspec import Struct, field, structs
+
+from tenter.protocol.settings import reject_constant
+from tenter.protocol.shapes import ShapeError, convert, key_names
+from tenter.protocol.specs import CONTEXT, SPECS
+from tenter.protocol.tools import Json
+
+Verdict = Literal["deny", "defer", "ask", "allow"]
+PRECEDENCE: tuple[Verdict, ...] = ("deny", "defer", "ask", "allow")
+
+PLAIN_TEXT_EVENTS = ("SessionStart", "UserPromptSubmit", "UserPromptExpansion", "PostModelSwitch")
+_SPECIFIC = "hookSpecificOutput"
+
+
+class Reading(Struct, frozen=True, kw_only=True):
+    """What the client makes of one handler's answer."""
+
+    decision: Verdict | None = None  # "deny" is any block: on Stop, it sends the agent back
+    reason: str = ""
+    context: str = ""  # for the model
+    plain_text: str = ""  # stdout that is no JSON; the model sees it on PLAIN_TEXT_EVENTS
+    notice: str = ""  # for the user
+    ends_turn: bool = False
+    stop_reason: str = ""
+    outputs: Json = {}  # the rest of `hookSpecificOutput`, such as `updatedInput`
+    failure: str = ""  # why it counts as failed
+    ignored: tuple[str, ...] = ()  # keys of its JSON that mean nothing here
+
+
+class _Behavior(Struct, frozen=True, rename="camel"):
+    behavior: Literal["allow", "deny"]
+    message: str = ""
+    interrupt: bool = False
+    updated_input: Json | None = None
+
+
+class _Specific(Struct, frozen=True, rename="camel"):
+    permission_decision: Verdict | None = None
+    permission_decision_reason: str = ""
+    additional_context: str = ""
+    decision: _Behavior | None = None
+    updated_input: Json = {}
+    action: Literal["accept", "decline", "cancel"] | None = None
+    content: Json = {}
+    session_title: str = ""
+    initial_user_message: str = ""
+    display_content: str = ""
+    classifier_context: str = ""
+    worktree_path: str = ""
+    watch_paths: list[str] = []
+    suppress_original_prompt: bool = False
+    reload_skills: bool = False
+    retry: bool = False
+
+
+class _Output(Struct, frozen=True, rename="camel"):
+    proceed: bool = field(name="continue", default=True)
+    stop_reason: str = ""
+    decision: Literal["approve", "block"] | None = None
+    reason: str = ""
+    system_message: str = ""
+    suppress_output: bool = False
+    terminal_sequence: str = ""
+    hook_specific_output: Json | None = None
+
+
+TOP_LEVEL_KEYS = key_names(_Output)
+_READ_KEYS = ("permissionDecision", "permissionDecisionReason", "decision", CONTEXT)
+
+
+def read_output(
+    event: str,
+    exit_code: int,
+    stdout: str,
+    stderr: str = "",
+    *,
+    label: str = "",
+    fails_closed: bool = False,
+) -> Reading:
+    """`label` is the handler's, which the client quotes. A failure blocks if it fails closed."""
+    try:
+        data = parse_output(stdout)
+        reading = Reading(plain_text=stdout.strip()) if data is None else read_json(event, data)
+    except ShapeError as error:
+        data, reading = None, Reading(failure=f"its JSON output is invalid: {error}")
+    said = f"[{label}]: {stderr.strip() or 'No stderr output'}"
+    if event == "WorktreeCreate" and not exit_code and reading.plain_text:
+        return Reading(outputs={"worktreePath": reading.plain_text.splitlines()[-1]})
+    if not exit_code or reading.decision == "deny":
+        return failed(event, reading.failure, label, fails_closed) if reading.failure else reading
+    if exit_code == 2 or event in ("WorktreeCreate", "WorktreeRemove"):
+        return _blocked(event, structs.replace(reading, plain_text=""), said)
+    if data is not None and not fails_closed:
+        return reading
+    cause = f"it exited with {exit_code}: {stderr.strip() or 'No stderr output'}"
+    return failed(event, cause, label, fails_closed)
+
+
+def failed(event: str, cause: str, label: str, fails_closed: bool) -> Reading:
+    """A handler that could not start, ran out of time or gave no usable answer."""
+    if fails_closed and SPECS[event].blocking != "never":
+        reason = f'[{label}]: failed; blocking because onFailure is "block"\n{cause}'
+        return Reading(decision="deny", reason=reason, failure=cause)
+    return Reading(failure=cause)
+
+
+def parse_output(stdout: str) -> Json | None:
+    """None for plain text. Raises ShapeError for what looks like JSON but is not."""
+    text = stdout.strip().removeprefix("\ufeff")
+    if not text.startswith("{"):
+        return None
+    try:
+        data: Json = json.loads(text, parse_constant=reject_constant)
+    except (ValueError, RecursionError) as error:
+        if not text.endswith("}") or _is_json_log(text):
+            return None
+        raise ShapeError((), str(error)) from None
+    return data
+
+
+def _is_json_log(text: str) -> bool:
+    """Several JSON lines, none of which is an answer."""
+    try:
+        records = [json.loads(line) for line in text.split("\n") if line.strip()]
+    except (ValueError, RecursionError):
+        return False
+    return not any(isinstance(r, dict) and r.keys() & set(TOP_LEVEL_KEYS) for r in records)
+
+
+def read_json(event: str, data: Json) -> Reading:
+    """Raises ShapeError if the client rejects this output, all of which it then drops."""
+    if data.get("async") is True:
+        return Reading()
+    output = convert(data, _Output)
+    given = _specific_fields(event, output.hook_specific_output)
+    taken = {key: value for key, value in given.items() if key in SPECS[event].outputs}
+    try:
+        specific = convert(taken, _Specific)
+    except ShapeError as error:
+        raise ShapeError((_SPECIFIC, *error.keys), error.problem) from None
+    outputs = {key: value for key, value in taken.items() if key not in _READ_KEYS}
+    if specific.decision and specific.decision.updated_input is not None:
+        outputs["updatedInput"] = specific.decision.updated_input
+    interrupts = bool(specific.decision and specific.decision.interrupt)
+    decision, reason = _decision(event, output, specific)
+    ignored = [key for key in data if key not in TOP_LEVEL_KEYS]
+    ignored += ["decision"] * bool(output.decision and not decision)
+    return Reading(
+        decision=decision,
+        reason=reason,
+        context=specific.additional_context,
+        notice=output.system_message,
+        ends_turn=not output.proceed or (interrupts and decision == "deny"),
+        stop_reason="" if output.proceed else output.stop_reason,
+        outputs=outputs,
+        ignored=(*ignored, *(f"{_SPECIFIC}.{key}" for key in given if key not in taken)),
+    )
+
+
+def _specific_fields(event: str, specific: Json | None) -> Json:
+    if specific is None:
+        return {}
+    if "hookEventName" not in specific:
+        raise ShapeError((_SPECIFIC,), "it needs `hookEventName`")
+    if specific["hookEventName"] != event:
+        raise ShapeError((_SPECIFIC, "hookEventName"), f"it must be {event}")
+    return {key: value for key, value in specific.items() if key != "hookEventName"}
+
+
+def _decision(event: str, output: _Output, specific: _Specific) -> tuple[Verdict | None, str]:
+    blocking = SPECS[event].blocking
+    if specific.decision:
+        return specific.decision.behavior, specific.decision.message
+    if blocking in ("never", "behavior"):
+        return None, ""
+    reason = specific.permission_decision_reason
+    if output.decision == "block" or specific.permission_decision == "deny":
+        return "deny", reason or output.reason or "Blocked by hook"
+    if specific.action == "decline":
+        return "deny", output.reason or "Elicitation denied by hook"
+    approves = output.decision == "approve" and blocking == "permission"
+    return specific.permission_decision or ("allow" if approves else None), reason
+
+
+def _blocked(event: str, reading: Reading, said: str) -> Reading:
+    if SPECS[event].blocking in ("never", "behavior"):
+        return structs.replace(reading, failure=f"exit 2 blocks nothing on {event}: {said}")
+    return structs.replace(reading, decision="deny", reason=said)
+
+
+# How a block reaches the model. On any other event, it is shown to the user alone.
+_FEEDBACK = {
+    "PreToolUse": "{name} hook error: {reason}",
+    "PermissionRequest": "{reason}",
+    "PostToolUse": '{name} hook blocking error from command: "{label}": {reason}',
+    "PostToolUseFailure": '{name} hook blocking error from command: "{label}": {reason}',
+    "Stop": "Stop hook feedback:\n{reason}",
+    "SubagentStop": "Stop hook feedback:\n{reason}",
+    "TaskCreated": "TaskCreated hook feedback:\n{reason}",
+    "TaskCompleted": "TaskCompleted hook feedback:\n{reason}",
+    "TeammateIdle": "TeammateIdle hook feedback:\n{reason}",
+}
+
+
+def shown_to_model(payload: dict[str, Any], reading: Reading, label: str) -> list[str]:
+    event = payload["hook_event_name"]
+    name = f"{event}:{payload['tool_name']}" if "tool_name" in payload else event
+    shown = []
+    if reading.decision == "deny" and event in _FEEDBACK:
+        shown.append(_FEEDBACK[event].format(name=name, label=label, reason=reading.reason))
+    if reading.context:
+        shown.append(f"{name} hook additional context: {reading.context}")
+    if reading.plain_text and event in PLAIN_TEXT_EVENTS:
+        source = f":{payload.get('source')}" if event == "SessionStart" else ""
+        shown.append(f"{event}{source} hook success: {reading.plain_text}")
+    return shown
+
+
+def shown_to_user(event: str, reading: Reading) -> list[str]:
+    is_theirs = reading.decision == "ask" or (reading.decision == "deny" and event not in _FEEDBACK)
+    texts = (reading.reason if is_theirs else "", reading.notice, reading.stop_reason)
+    return [text for text in texts if text]

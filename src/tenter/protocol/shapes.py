@@ -1,0 +1,54 @@
+"""Check JSON against a type as strictly as the client does, and say where it fails."""
+
+import re
+from typing import Any, TypeVar
+
+import msgspec
+
+T = TypeVar("T", bound=msgspec.Struct)
+Keys = tuple[str | int, ...]
+
+_TYPE_WORDS = {
+    "`str`": "a string",
+    "`int`": "a number",
+    "`float`": "a number",
+    "`bool`": "true or false",
+    "`array`": "a list",
+    "`object`": "an object",
+    "Object missing required field": "it needs",
+    "Invalid enum value": "it cannot be",
+    "Expected": "expected",
+}
+
+
+class ShapeError(ValueError):
+    def __init__(self, keys: Keys, problem: str) -> None:
+        super().__init__(f"`{spell(keys)}`: {problem}" if keys else problem)
+        self.keys = keys
+        self.problem = problem
+
+
+def spell(keys: Keys) -> str:
+    """As in `hooks.Stop[0].matcher`."""
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys).lstrip(".")
+
+
+def key_names(kind: type[msgspec.Struct]) -> tuple[str, ...]:
+    return kind.__struct_encode_fields__
+
+
+def convert(data: Any, kind: type[T]) -> T:
+    """Raises ShapeError. Unknown keys pass; an optional key may be absent, but never null."""
+    try:
+        converted = msgspec.convert(data, kind)
+    except msgspec.ValidationError as error:
+        problem, _, path = str(error).replace(" | null", "").partition(" - at `$")
+        for jargon, words in _TYPE_WORDS.items():
+            problem = problem.replace(jargon, words)
+        steps = re.findall(r"\.(\w+)|\[(\d+)\]", path)
+        raise ShapeError(tuple(name or int(index) for name, index in steps), problem) from None
+    if nulls := {key for key, value in data.items() if value is None}:
+        for field in msgspec.structs.fields(kind):
+            if field.encode_name in nulls and field.type is not Any:
+                raise ShapeError((field.encode_name,), "it cannot be null; leave the key out")
+    return converted

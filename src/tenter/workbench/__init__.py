@@ -1,0 +1,1 @@
+"""Tools for any hook, whoever wrote it: simulate, test, doctor and replay."""
