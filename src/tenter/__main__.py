@@ -5,15 +5,9 @@ import sys
 
 def main() -> None:
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
-        import os
-        from pathlib import Path
+        from tenter import relay
 
-        from tenter.engine.handle import Request, handle
-
-        response = handle(Request(sys.stdin.buffer.read(), Path.cwd(), dict(os.environ)))
-        sys.stdout.buffer.write(response.stdout)
-        sys.stderr.buffer.write(response.stderr)
-        sys.exit(response.exit_code)
+        relay.main()
     else:
         from tenter.cli.app import run_cli
 

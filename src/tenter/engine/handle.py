@@ -1,12 +1,15 @@
 """Answer one event. Folder and environment are parameters, never read from the process."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from msgspec import Struct, structs
 
 from tenter.engine.failures import describe_failure, failure_reply
+from tenter.engine.once import answer_once
+from tenter.errors import TenterError
 from tenter.hooks.interface import Happening, HookContext
+from tenter.hooks.overrides import is_paused, reconsider
 from tenter.hooks.registry import DECIDERS, OBSERVERS, TRACKERS, Builtin
 from tenter.project.folders import Env
 from tenter.project.project import open_project
@@ -20,21 +23,29 @@ class Request(Struct, frozen=True):
     payload: bytes
     cwd: Path
     env: Env
-    scope: str = ""  # the settings file whose entry made this call: local, shared or user
+    scope: str = "own"  # "shared" if the call comes from the repository's committed settings
+    # So that no side effect is repeated when a resident dies and the hook's process takes over:
+    begun: frozenset[str] = frozenset()
+    announce: Callable[[str], None] | None = None
+
+
+def open_context(request: Request) -> HookContext:
+    event = decode_event(request.payload)
+    cwd = request.cwd / event.cwd
+    project = open_project(cwd, request.env, vouched=request.scope == "shared")
+    return HookContext(event, request.payload, cwd, project)
 
 
 def handle(request: Request) -> Response:
     """Never raises: a guard that cannot decide stops the call, and any other failure is told."""
-    # Input that doesn't name its event may be a tool call.
-    name = "PreToolUse"
+    name = "PreToolUse"  # input that doesn't name its event may be a tool call
     try:
-        event = decode_event(request.payload)
-        name = event.hook_event_name
+        context = open_context(request)
+        name = context.event.hook_event_name
         if name not in SPECS:
             return Response()
-        cwd = request.cwd / event.cwd
-        project = open_project(cwd, request.env, vouched=request.scope == "shared")
-        return encode_reply(name, answer(HookContext(event, request.payload, cwd, project)))
+        reply = answer_once(context, request.scope, lambda: _answer(context, request))
+        return encode_reply(name, reply)
     except Exception as error:
         if isinstance(error, PayloadError) and error.event_name:
             name = error.event_name
@@ -42,30 +53,32 @@ def handle(request: Request) -> Response:
         return encode_reply(name, failure_reply("hook", cause, stop=name == "PreToolUse"))
 
 
-def answer(context: HookContext) -> Reply:
-    from tenter.hooks.overrides import is_paused, reconsider
-
-    replies = list(_replies(TRACKERS, context))
+def _answer(context: HookContext, request: Request) -> Reply:
+    if context.is_simulated:
+        return merge([] if is_paused(context) else list(_replies(DECIDERS, context, request)))
+    replies = list(_replies(TRACKERS, context, request))
     if not is_paused(context):
-        replies += _replies(DECIDERS, context)
+        replies += _replies(DECIDERS, context, request)
     context.reply = reconsider(context, merge(replies))
-    notices = [Reply(notice=reply.notice) for reply in _replies(OBSERVERS, context)]
+    notices = [Reply(notice=reply.notice) for reply in _replies(OBSERVERS, context, request)]
     return merge([context.reply, *notices])
 
 
-def _replies(hooks: tuple[Builtin, ...], context: HookContext) -> Iterator[Reply]:
+def _replies(hooks: tuple[Builtin, ...], context: HookContext, request: Request) -> Iterator[Reply]:
+    name, config = context.event.hook_event_name, context.config
     for hook in hooks:
-        applies = context.event.hook_event_name in hook.events and hook.is_configured(
-            context.config
-        )
-        if applies and (reply := _reply_of(hook, context)):
+        if hook.applies(name, config) and (reply := _reply_of(hook, context, request)):
             yield reply
             if reply.decision == "deny" and isinstance(context.event, PreToolUse):
                 return
 
 
-def _reply_of(hook: Builtin, context: HookContext) -> Reply | None:
+def _reply_of(hook: Builtin, context: HookContext, request: Request) -> Reply | None:
     try:
+        if hook.name in request.begun:
+            raise TenterError("Its process was killed midway, and this was not run again.")
+        if request.announce and not hook.repeatable:
+            request.announce(hook.name)
         if reply := hook.load()(context.event, context):
             check_reply(context.event.hook_event_name, reply)
         return reply

@@ -53,6 +53,11 @@ class HookContext:
     def config(self) -> Config:
         return self.project.config
 
+    @property
+    def is_simulated(self) -> bool:
+        """A sample from `init` or the workbench, which must leave no record and notify nobody."""
+        return self.env.get("TENTER_SIMULATED") == "1"
+
     @cached_property
     def session(self) -> Store:
         return session_store(self.project.state_home, self.event.session_id)

@@ -13,13 +13,22 @@ class Builtin(NamedTuple):
     name: str
     target: str  # "module:function" under tenter.hooks
     events: tuple[str, ...]
-    is_configured: Callable[[Config], object] = lambda _: True
+    is_configured: Callable[[Config], object] | None = None  # None: it is always on
     guards: bool = False  # if it fails on a tool call, the call is stopped
+    repeatable: bool = True  # it may run again for the same event, if the resident dies
+
+    def applies(self, event_name: str, config: Config) -> bool:
+        wanted = event_name in self.events
+        return wanted and (self.is_configured is None or bool(self.is_configured(config)))
 
     def load(self) -> HookFunction:
         module, function = self.target.split(":")
         loaded: HookFunction = getattr(importlib.import_module(f"tenter.hooks.{module}"), function)
         return loaded
+
+
+def _has_python_hooks(config: Config) -> bool:
+    return bool(config.python.files or config.python.plugins)
 
 
 _ANY = tuple(SPECS)
@@ -37,20 +46,20 @@ TRACKERS = (
 )
 
 DECIDERS = (
+    Builtin("set-up", "setup:report_setup", ("SessionStart", *_PROMPT, *_BEFORE)),
     Builtin("guard", "guard.calls:judge_call", _BEFORE, guards=True),
     Builtin("guard", "guard.prompts:judge_prompt", _PROMPT),
     Builtin("guard", "guard.aftermath:inspect_result", _AFTER),
     Builtin("rules", "rules.calls:judge_call", _BEFORE, lambda c: c.rule, guards=True),
     Builtin("rules", "rules.prompts:judge_prompt", _PROMPT),
-    Builtin("Python hooks", "python.dispatch:run_python_hooks", _ANY, lambda c: c.python.files),
+    Builtin("Python hooks", "python.dispatch:run_python_hooks", _ANY, _has_python_hooks),
     Builtin("commit gate", "checks.commit:gate_commit", _BEFORE, lambda c: c.check),
     Builtin("checks", "checks.edits:after_call", _AFTER, lambda c: c.check),
     Builtin("checks", "checks.edits:after_batch", _BATCH, lambda c: c.check),
     Builtin("stop gate", "checks.stop:gate_stop", _STOP, lambda c: c.check),
     Builtin("checks", "checks.background:on_session", (*_PROMPT, *_END), lambda c: c.check),
-    Builtin("commands", "commands:run_commands", _ANY, lambda c: c.run),
+    Builtin("commands", "commands:run_commands", _ANY, lambda c: c.run, repeatable=False),
     Builtin("context", "context:brief", _START),
-    Builtin("set-up", "setup:report_setup", ("SessionStart", *_PROMPT, *_BEFORE)),
 )
 
 # These see the merged reply in `context.reply`, and can add only a notice to it.
@@ -59,8 +68,11 @@ OBSERVERS = (
     Builtin(
         "notifications",
         "notify.occasions:observe",
-        ("SessionStart", "Notification", "PermissionRequest", "Stop", *_PROMPT, *_END),
+        ("SessionStart", "Notification", "Stop", *_PROMPT, *_END),
         lambda c: c.notify,
+        repeatable=False,
     ),
     Builtin("audit log", "audit:record", _ANY),
 )
+
+ALL_HOOKS = (*TRACKERS, *DECIDERS, *OBSERVERS)

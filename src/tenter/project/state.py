@@ -48,10 +48,13 @@ class Store:
         private_folder(self.folder)
         write_atomic(self._path(type(record)), msgspec.json.encode(record), mode=0o600)
 
+    def discard(self, kind: type) -> None:
+        self._path(kind).unlink(missing_ok=True)
+
     @contextlib.contextmanager
-    def edit(self, kind: type[T]) -> Iterator[T]:
+    def edit(self, kind: type[T], timeout: float = _LOCK_SECONDS) -> Iterator[T]:
         """Change a record in place, with no other writer in between."""
-        with locked(self._path(kind).with_suffix(".lock")):
+        with locked(self._path(kind).with_suffix(".lock"), timeout):
             record = self.load(kind)
             before = msgspec.json.encode(record)
             yield record

@@ -1,0 +1,16 @@
+"""`tenter hook`, for the help page. `tenter.__main__` starts the relay before any of this loads."""
+
+from typing import Annotated
+
+import typer
+
+from tenter import relay
+
+
+def hook(
+    shared: Annotated[
+        bool, typer.Option("--shared", help="The call comes from the committed settings.")
+    ] = False,
+) -> None:
+    """What the client runs: any event on stdin, the reply on stdout."""
+    relay.main()

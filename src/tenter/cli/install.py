@@ -1,0 +1,141 @@
+"""`tenter init` and `tenter uninstall`."""
+
+import difflib
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from tenter.cli.terminal import current_project, out, printable, working
+from tenter.config.model import Config
+from tenter.errors import TenterError
+from tenter.files import read_text
+from tenter.hooks.checks.detect import detect_checks
+from tenter.hooks.setup import events_of_python_hooks
+from tenter.install.edits import Edit
+from tenter.install.handlers import STANDARD_EVENTS, Scope
+from tenter.install.judges import judge_groups, needed_events
+from tenter.install.plan import plan_install, plan_uninstall
+from tenter.install.starter import starter_config, worth_protecting
+from tenter.install.status import installed_scopes
+from tenter.install.trial import try_samples
+from tenter.project.project import Project
+from tenter.project.trust import grant_trust, revoke_trust
+
+Shared = Annotated[bool, typer.Option("--shared", help="Also the committed settings.json.")]
+User = Annotated[bool, typer.Option("--user", help="Your own settings, for every project.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the changes, and make none.")]
+
+_VERDICT_STYLES = {"pass": "green", "ask": "yellow", "deny": "red"}
+
+
+def init(shared: Shared = False, user: User = False, dry_run: DryRun = False) -> None:
+    """Write a tenter.toml if there is none, trust this project, and register the hooks."""
+    scopes = _scopes(shared, user) or ["local"]
+    project = current_project(vouched=not dry_run)
+    at_home = project.root == project.home.resolve()
+    if at_home and not user:
+        raise TenterError("This is your home folder. Run this in a project, or add --user.")
+    if user and (at_home or not (project.repo or project.config_path.exists())):
+        plan, edits = plan_install(project, {"user": Config()}, set()), []
+        is_project = False
+    else:
+        is_project = True
+        with working("Looking at the project"):
+            text, edits = _config_text(project)
+        own = project.with_config(text).config
+        events = set() if dry_run else events_of_python_hooks(project)
+        plan = plan_install(project, _configs(project, own, scopes, events), events)
+    if dry_run:
+        _show_differences(project, [*edits, *plan.edits])
+        return
+    for edit in edits:
+        edit.apply()
+    if is_project:
+        grant_trust(project)
+    plan.install()
+    _show_outcome(project, [*edits, *plan.edits])
+    project = current_project()
+    if is_project:
+        _show_config(project)
+    _show_samples(project)
+    out.print("\nTenter is on from the next Claude Code session.")
+
+
+def uninstall(shared: Shared = False, user: User = False, dry_run: DryRun = False) -> None:
+    """Take Tenter's hooks out of the settings. The config, log and snapshots stay."""
+    project = current_project()
+    plan = plan_uninstall(project, _scopes(shared, user))
+    if dry_run:
+        _show_differences(project, plan.edits)
+        return
+    plan.uninstall()
+    if "local" in plan.files:
+        revoke_trust(project)
+    _show_outcome(project, [edit for edit in plan.edits if edit.changes])
+    if not any(edit.changes for edit in plan.edits):
+        out.print("Tenter had no hooks there to take out.")
+    for scope, path in installed_scopes(project).items():
+        command = "tenter uninstall" + ("" if scope == "local" else f" --{scope}")
+        out.print(printable(f"Tenter still runs through {project.display(path)}: `{command}`."))
+
+
+def _scopes(shared: bool, user: bool) -> list[Scope]:
+    if shared and user:
+        raise typer.BadParameter("give --shared or --user, not both.")
+    return ["user"] if user else ["local", "shared"] if shared else []
+
+
+def _config_text(project: Project) -> tuple[str, list[Edit]]:
+    if project.loaded.error:
+        raise TenterError(project.loaded.error)
+    if project.config_path.exists():
+        return read_text(project.config_path), []
+    text = starter_config(detect_checks(project.root, project.env), worth_protecting(project))
+    return text, [Edit(project.root / project.config_path.name, None, text.encode())]
+
+
+def _configs(
+    project: Project, own: Config, scopes: list[Scope], python_events: set[str]
+) -> dict[Scope, Config]:
+    """Personal rules stay out of the committed file, and a project's out of the user's."""
+    merged = project.config if project.trusted else own
+    by_scope: dict[Scope, Config] = {"local": merged, "shared": own, "user": Config()}
+    extra = (needed_events(merged) | python_events) - set(STANDARD_EVENTS) or judge_groups(merged)
+    needed: list[Scope] = ["local"] if extra or "local" in installed_scopes(project) else []
+    return {scope: by_scope[scope] for scope in (*needed, *scopes)}
+
+
+def _show_outcome(project: Project, edits: list[Edit]) -> None:
+    for edit in edits:
+        verb = "Removed" if edit.after is None else "Wrote" if edit.before is None else "Updated"
+        out.print(printable(f"{verb if edit.changes else 'Kept'} {project.display(edit.path)}"))
+
+
+def _show_differences(project: Project, edits: list[Edit]) -> None:
+    for edit in edits:
+        name = project.display(edit.path)
+        old, new = ((b or b"").decode(errors="replace") for b in (edit.before, edit.after))
+        lines = difflib.unified_diff(old.splitlines(), new.splitlines(), name, name, lineterm="")
+        for line in lines:
+            out.print(Text(printable(line), {"+": "green", "-": "red"}.get(line[0], "")))
+    out.print("Dry run: nothing was changed.")
+
+
+def _show_config(project: Project) -> None:
+    config = project.config
+    checks = [check.name or check.use or check.run or "" for check in config.check]
+    out.print(printable(f"\nTrusted:   {project.root}"))
+    out.print(printable(f"Checks:    {', '.join(checks) or 'none'}"))
+    out.print(printable(f"Protected: {', '.join(config.guard.protect) or 'nothing more'}"))
+
+
+def _show_samples(project: Project) -> None:
+    plain = [pattern for pattern in project.config.guard.protect if not pattern.startswith("!")]
+    protected = [pattern.lstrip("/").replace("**", "*").replace("*", "x") for pattern in plain[:1]]
+    out.print("\nSample calls, through the installed hook (none is run):")
+    for trial in try_samples(project.root, project.env, protected):
+        verdict = Text(f"  {trial.verdict:5}", _VERDICT_STYLES.get(trial.verdict, ""))
+        out.print(verdict + printable(f"{trial.tool} {trial.subject}"))
+        if trial.reason:
+            out.print(Text(printable(f"       {trial.reason}"), "dim"))

@@ -1,0 +1,43 @@
+"""Tell the user when something that they configured is not in force."""
+
+from collections.abc import Iterator
+
+from tenter.hooks.interface import HookContext
+from tenter.project.project import Project
+from tenter.protocol.events import Event, PreToolUse
+from tenter.protocol.replies import Reply
+
+
+def report_setup(event: Event, context: HookContext) -> Reply | None:
+    """A broken config is told once a turn; the rest, once a session."""
+    notices = []
+    if error := context.project.loaded.error:
+        notice = f"Tenter: {error}\nUntil that is mended, the file's checks and rules are off."
+        if context.session.first_time(f"{event.prompt_id} {notice}"):
+            notices.append(notice)
+    if not isinstance(event, PreToolUse):
+        notices += filter(context.session.first_time, _standing_notices(context))
+    return Reply(notice="\n".join(notices)) if notices else None
+
+
+def events_of_python_hooks(project: Project) -> set[str]:
+    if not (project.config.python.files or project.config.python.plugins):
+        return set()
+    from tenter.hooks.python.dispatch import python_events
+
+    return python_events(project)
+
+
+def _standing_notices(context: HookContext) -> Iterator[str]:
+    from tenter.install.status import client_too_old, install_problems
+
+    project = context.project
+    if project.loaded.withheld:
+        yield (
+            f"Tenter: {project.config_path} is not trusted yet, so it can only tighten the guard. "
+            "Read it, then run `tenter init` to turn on its checks and commands."
+        )
+    for problem in install_problems(project, events_of_python_hooks(project)):
+        yield f"Tenter: {problem.message} {problem.fix}"
+    if warning := client_too_old(context.env.get("AI_AGENT", "").partition("claude-code_")[2]):
+        yield f"Tenter: {warning}"

@@ -1,0 +1,1 @@
+"""What the client's settings should hold, and merging that in."""

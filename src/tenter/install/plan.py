@@ -1,0 +1,64 @@
+"""What `init` and `uninstall` will do. Every file is understood before any is changed."""
+
+from collections.abc import Set
+
+from msgspec import Struct
+
+from tenter.config.model import Config
+from tenter.install.edits import Edit
+from tenter.install.exclude import excluding, including
+from tenter.install.handlers import Scope
+from tenter.install.registered import settings_paths
+from tenter.install.settings_file import SettingsFile
+from tenter.install.wanted import wanted_groups
+from tenter.project.project import Project
+
+
+class Plan(Struct, frozen=True):
+    files: dict[Scope, SettingsFile]
+    edits: list[Edit]
+
+    def install(self) -> None:
+        for file in self.files.values():
+            file.remember_original()
+        for edit in self.edits:
+            edit.apply()
+
+    def uninstall(self) -> None:
+        for edit in self.edits:
+            edit.apply()
+        for file in self.files.values():
+            file.forget_original()
+
+
+def open_settings(project: Project, scopes: list[Scope]) -> dict[Scope, SettingsFile]:
+    paths = settings_paths(project)
+    return {scope: SettingsFile(paths[scope], project.state_home) for scope in scopes}
+
+
+def plan_install(project: Project, configs: dict[Scope, Config], python_events: Set[str]) -> Plan:
+    """Each scope gets the entries that its config needs."""
+    files = open_settings(project, list(configs))
+    edits = []
+    if "local" in files:
+        open_settings(project, ["shared"])  # if that is broken, what it registers is unknown
+        edits += excluding(project, files["local"].path)
+    for scope, file in files.items():
+        events = set() if scope == "user" else python_events
+        edits.append(file.installing(wanted_groups(scope, configs[scope], events)))
+    return Plan(files, edits)
+
+
+def plan_uninstall(project: Project, scopes: list[Scope]) -> Plan:
+    """With no scope given: what `init` did in this project, or else the nearest install."""
+    files = open_settings(project, scopes or ["local", "shared"])
+    if not scopes:
+        local, shared = files.values()
+        if local.has_tenter and not shared.was_installed_here:
+            del files["shared"]
+        elif not local.has_tenter and not shared.has_tenter:
+            files |= open_settings(project, ["user"])
+    edits = {scope: file.uninstalling() for scope, file in files.items()}
+    # Settings that the user has added since then would otherwise show up in `git status`.
+    is_restored = "local" in files and files["local"].is_original(edits["local"].after)
+    return Plan(files, [*edits.values(), *(including(project) if is_restored else [])])

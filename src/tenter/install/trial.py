@@ -1,0 +1,39 @@
+"""Fire sample calls through an installed entry, as the client would. No call is run."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from tenter.errors import TenterError
+from tenter.install.handlers import handler_for
+from tenter.process.run import run
+from tenter.project.folders import Env
+from tenter.protocol.outputs import read_output
+from tenter.protocol.samples import sample_payload
+
+_TIMEOUT_SECONDS = 60
+_SAMPLES = (("Bash", "git status"), ("Read", ".env"), ("Bash", "git push --force"))
+
+
+class Trial(Struct, frozen=True):
+    tool: str
+    subject: str
+    verdict: str
+    reason: str
+
+
+def try_samples(folder: Path, env: Env, protected: list[str]) -> Iterator[Trial]:
+    """Raises TenterError if the entry doesn't work."""
+    handler = handler_for("PreToolUse", "local")
+    env = {**env, "CLAUDE_PROJECT_DIR": str(folder), "TENTER_SIMULATED": "1"}
+    env["TENTER_RESIDENT"] = "0"
+    for words in (*_SAMPLES, *(("Write", path) for path in protected)):
+        payload = json.dumps(sample_payload("PreToolUse", words, cwd=folder)).encode()
+        argv = [handler["command"], *handler["args"]]
+        done = run(argv, cwd=folder, env=env, timeout=_TIMEOUT_SECONDS, stdin=payload)
+        if done.exit_code != 0:
+            raise TenterError(f"The installed hook does not work: {done.output.strip()}")
+        reading = read_output("PreToolUse", 0, done.stdout.decode(), "", label="tenter")
+        yield Trial(*words, reading.decision or "pass", reading.reason)

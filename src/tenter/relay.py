@@ -1,0 +1,97 @@
+"""What `tenter hook` starts as: pass the event to the resident, or fall back to the engine here.
+
+The agent waits for this file's imports, so it has only modules that are built into Python.
+
+The request is one marshalled tuple. The resident answers with a PULSE, and more while it works;
+with BEGUN and a name before a side effect; and last with RESULT and the marshalled response.
+"""
+
+import marshal
+import sys
+
+PULSE, BEGUN, RESULT = b".", b"!", b"="
+PATIENCE_SECONDS = 0.5  # without a pulse for this long, the resident counts as frozen
+MAX_RELAYED_BYTES = 2**20  # a larger payload would hold up the resident's other callers
+
+
+def address(env: dict[bytes, bytes]) -> tuple[bytes, bytes] | None:
+    """The folder and name of the socket for this client and this install; None if it is off."""
+    if env.get(b"TENTER_RESIDENT") == b"0":
+        return None
+    if runtime := env.get(b"XDG_RUNTIME_DIR"):
+        folder = runtime + b"/tenter"
+    else:
+        state = env.get(b"XDG_STATE_HOME") or env.get(b"HOME", b"~") + b"/.local/state"
+        folder = state + b"/tenter/run"
+    install = (sys.executable.rpartition("/")[0] + __file__).encode(errors="replace")
+    client = env.get(b"CLAUDE_PID", b"")
+    name = b"%s-%x" % (client if client.isdigit() else b"0", int.from_bytes(install) % 4294967291)
+    return (folder, name) if folder.startswith(b"/") else None
+
+
+if sys.platform != "win32":
+    import _socket
+    import posix
+
+    def _converse(request: bytes, folder: bytes, name: bytes) -> tuple[bytes, bool]:
+        """What the resident said, and whether it froze."""
+        heard = b""
+        connection = _socket.socket(_socket.AF_UNIX)
+        connection.settimeout(PATIENCE_SECONDS)
+        try:
+            posix.chdir(folder)  # a socket's whole path may be only about 100 bytes long
+            found = posix.stat(".")
+            if found.st_uid == posix.geteuid() and not found.st_mode & 0o077:
+                connection.connect(name)
+                connection.sendall(request)
+                connection.shutdown(_socket.SHUT_WR)
+                while part := connection.recv(65536):
+                    heard += part
+        except OSError as error:
+            return heard, isinstance(error, TimeoutError)
+        finally:
+            connection.close()
+        return heard, False
+
+    def _relay(scope: str) -> tuple[bytes, str, bytes, bool]:
+        """Exits with the resident's response, or returns what the fallback needs."""
+        payload = sys.stdin.buffer.read(MAX_RELAYED_BYTES)
+        try:
+            cwd = posix.getcwd()
+        except OSError:
+            cwd = "/"
+        place = address(posix.environ)
+        if place is None or len(payload) == MAX_RELAYED_BYTES:
+            return payload, cwd, b"", False
+        heard, frozen = _converse(marshal.dumps((payload, cwd, posix.environ, scope)), *place)
+        progress, _, result = heard.partition(RESULT)
+        try:
+            finish(*marshal.loads(result))
+        except (EOFError, ValueError):
+            pass  # it is missing, stale or dead
+        return payload, cwd, progress, frozen
+
+
+def finish(stdout: bytes, stderr: bytes, exit_code: int) -> None:
+    """Answer the client and exit, skipping the interpreter's millisecond of tidying up."""
+    for stream, data in ((sys.stdout, stdout), (sys.stderr, stderr)):
+        if data:
+            stream.buffer.write(data)
+            stream.buffer.flush()
+    if sys.platform == "win32":
+        sys.exit(exit_code)
+    posix._exit(exit_code)
+
+
+def main() -> None:
+    scope = "shared" if "--shared" in sys.argv else "own"
+    left = (b"", ".", b"", False) if sys.platform == "win32" else _relay(scope)
+    if sys.flags.no_site:
+        import site
+
+        site.main()
+        # Isolated mode leaves out the user's own site-packages, where `pip --user` installs.
+        site.addsitedir(__file__[: -len("/tenter/relay.py")])
+    from tenter.resident.fallback import answer_here
+
+    finish(*answer_here(scope, *left))

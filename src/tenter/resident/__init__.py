@@ -1,0 +1,1 @@
+"""The warm process behind `tenter hook`. It is only ever a cache of the engine."""

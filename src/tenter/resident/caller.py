@@ -1,0 +1,58 @@
+"""The resident's end of one relay's connection."""
+
+import marshal
+import os
+import socket
+import threading
+from pathlib import Path
+
+from tenter import relay
+from tenter.engine.handle import Request
+from tenter.protocol.replies import Response
+
+_STALLED_SECONDS = 5
+
+
+class Abandoned(BaseException):
+    """The relay has gone. Not an Exception, so that no hook reports it as its own failure."""
+
+
+class Caller:
+    def __init__(self, connection: socket.socket) -> None:
+        connection.settimeout(_STALLED_SECONDS)
+        self._connection = connection
+        self._sending = threading.Lock()
+
+    def receive(self) -> Request:
+        parts = []
+        while part := self._connection.recv(65536):
+            parts.append(part)
+        payload, cwd, env, scope = marshal.loads(b"".join(parts))
+        decoded = {os.fsdecode(name): os.fsdecode(value) for name, value in env.items()}
+        return Request(payload, Path(cwd), decoded, scope, announce=self._announce)
+
+    def pulse(self) -> bool:
+        """Show that this process is alive. False if the relay no longer waits."""
+        return self._send(relay.PULSE)
+
+    def respond(self, response: Response) -> None:
+        result = marshal.dumps((response.stdout, response.stderr, response.exit_code))
+        self._send(relay.RESULT + result, last=True)
+
+    def close(self) -> None:
+        with self._sending:
+            self._connection.close()
+
+    def _announce(self, side_effect: str) -> None:
+        if not self._send(relay.BEGUN + side_effect.encode() + b"\n"):
+            raise Abandoned
+
+    def _send(self, data: bytes, *, last: bool = False) -> bool:
+        with self._sending:
+            try:
+                self._connection.sendall(data)
+                if last:
+                    self._connection.shutdown(socket.SHUT_RDWR)
+            except OSError:
+                return False
+        return True
