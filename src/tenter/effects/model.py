@@ -1,11 +1,16 @@
 """What a tool call would do. Every front end produces these, and none of them is a verdict."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
 UNKNOWN = "\uffff"  # stands in a word or a path for text that cannot be worked out
+REMOTE_HOME = Path("/~")  # where a command starts on another machine or in a container
+
+Use = Literal["shown", "sent", "committed", "copied", "used"]
+How = Literal["replace", "append", "edit", "touch"]  # touch: only existence, mode or times
 
 
 class Effect(Struct, frozen=True, kw_only=True):
@@ -33,14 +38,29 @@ class Unresolved(Effect, frozen=True, kw_only=True):
 
 
 class Read(Effect, frozen=True, kw_only=True):
+    """A file is read. A folder stands for all that is in it."""
+
     path: Path  # absolute, as are all paths here; a symlink at its end is not followed
-    use: Literal["shown", "sent", "committed", "copied", "used"]
+    use: Use
+
+
+class Search(Effect, frozen=True, kw_only=True):
+    """Part of what `root` holds gets out: some of a folder's files, or some of a file's text.
+
+    Nothing has been walked or read. Ask about the few files that matter.
+    """
+
+    root: Path
+    use: Use = "shown"
+    reaches: Callable[[Path], bool] = lambda path: True  # for a file at or under the root
+    exposes: Callable[[str], bool] = lambda content: True  # would a line or a value get out?
 
 
 class Write(Effect, frozen=True, kw_only=True):
     path: Path
-    how: Literal["replace", "append", "edit", "touch"]  # touch: only existence, mode or times
+    how: How
     bulk: bool = False  # reached by a glob, a pipe, a loop over one, or recursion
+    recursive: bool = False  # a folder stands for all that is in it: `chmod -R`
     content: str | None = None  # the new text, where it is known
 
 
@@ -55,6 +75,13 @@ class Reveal(Effect, frozen=True, kw_only=True):
     """A credential that is printed or sent, though no file is named: `gh auth token`."""
 
     what: str
+
+
+class RunDownload(Effect, frozen=True, kw_only=True):
+    """Code that comes straight from the network is run: `curl URL | sh`."""
+
+    url: str
+    program: str
 
 
 class Commit(Effect, frozen=True, kw_only=True):

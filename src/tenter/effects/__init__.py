@@ -1,0 +1,1 @@
+"""Tool call -> effects. No policy lives here."""

@@ -1,0 +1,315 @@
+"""The interface that knowledge of a program is written against."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tenter.effects.disk import Disk
+from tenter.effects.globs import escape_glob, expand_glob
+from tenter.effects.limits import UnreadableError
+from tenter.effects.model import (
+    REMOTE_HOME,
+    UNKNOWN,
+    Delete,
+    Effect,
+    How,
+    Opaque,
+    Read,
+    Reveal,
+    RunDownload,
+    Search,
+    Unresolved,
+    Use,
+    Write,
+)
+from tenter.effects.streams import (
+    Credential,
+    Download,
+    FileContent,
+    Sink,
+    Stream,
+    concatenate,
+    derive,
+    is_bulk,
+    mark,
+)
+from tenter.effects.trace import Trace
+from tenter.effects.variables import Environment
+from tenter.project.project import Project
+
+Target = str | Path  # an argument as it was given, which keeps its marks, or a path
+Status = bool | None  # whether a command succeeds; None if only running it would tell
+
+_STDIN = ("-", "/dev/stdin", "/dev/fd/0")
+_SCREEN = ("/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2")
+
+
+class Call(Struct, kw_only=True):
+    """One program's run. Its function reads the arguments and reports what would happen."""
+
+    trace: Trace
+    argv: Sequence[str] = ("",)
+    cwd: Path
+    env: Environment
+    stdin: Stream
+    stdout: Sink
+    stderr: Sink
+    via: tuple[str, ...] = ()
+    host: str | None = None
+    mounts: tuple[tuple[Path, Path], ...] = ()  # a container's folders, and what they are here
+    status: Status = None
+
+    @property
+    def name(self) -> str:
+        """The program, without its folder or `.exe`."""
+        name = self.argv[0].replace("\\", "/").rpartition("/")[2].lower()
+        return name.removesuffix(".exe").removesuffix(".cmd")
+
+    @property
+    def args(self) -> Sequence[str]:
+        return self.argv[1:]
+
+    @property
+    def project(self) -> Project:
+        return self.trace.project
+
+    @property
+    def disk(self) -> Disk:
+        return self.trace.disk
+
+    def emit(self, effect: Effect) -> None:
+        """Report an effect that happens where this call runs."""
+        self._record(effect, effect.host or self.host)
+
+    def opaque(self) -> None:
+        """The program does more than Tenter can see: it may write, and may print anything."""
+        self.trace.unseen.append(tuple(self.argv))
+        self.emit(Opaque(program=self.name))
+        self.print(UNKNOWN)
+
+    def unresolved(self, cause: str) -> None:
+        """A stop, unless it is in one of the project's scripts, which need not be simple."""
+        self.emit(Opaque(program=self.via[-1]) if self.via else Unresolved(cause=cause))
+
+    def print(self, output: Stream | str) -> None:
+        self.stdout(output if isinstance(output, Stream) else Stream(output))
+
+    def reveal(self, what: str) -> None:
+        """Print a credential. It is a `Reveal` only if the output is shown or sent."""
+        self.print(Stream(UNKNOWN, frozenset({Credential(what=what)})))
+
+    def expose(self, stream: Stream, use: Use = "shown") -> None:
+        """The text leaves: for the agent's eyes, the network or a commit."""
+        for origin in stream.origins:
+            if isinstance(origin, Credential) and origin.exposes(origin.sample):
+                self._record(Reveal(what=origin.what), None)
+            elif isinstance(origin, FileContent) and (origin.filters or origin.reaches):
+                search = Search(root=origin.path, use=use, exposes=origin.exposes)
+                self._record(replace(search, reaches=origin.reaches or search.reaches), origin.host)
+            elif isinstance(origin, FileContent):
+                self._record(Read(path=origin.path, use=use), origin.host)
+
+    def code(self, source: Stream | str) -> str:
+        """The text of a script that this program runs. Running a download is reported."""
+        stream = source if isinstance(source, Stream) else Stream(source)
+        for origin in stream.origins:
+            if isinstance(origin, Download):
+                self.emit(RunDownload(url=origin.url, program=self.name))
+        return stream.text
+
+    def path(self, target: Target) -> Path:
+        return self.locate(target)[0]
+
+    def locate(self, target: Target) -> tuple[Path, str | None]:
+        """The absolute path that an argument names, and the host that it is on."""
+        text = str(target).replace("\0", "")
+        if self.host is None:
+            if sys.platform == "win32":
+                text = re.sub(r"^/([a-zA-Z])(/|$)", r"\1:/", text)  # as Git Bash spells drives
+            return Path(self.disk.resolve(os.path.join(self.cwd, text))), None
+        path = Path(os.path.normpath(self.cwd / text))
+        for inside, here in self.mounts:
+            if path.is_relative_to(inside):
+                return here / path.relative_to(inside), None
+        return path, self.host
+
+    def kind(self, target: Target) -> str | None:
+        """ "file", "folder" or "other". None if it is missing or on another host."""
+        path, host = self.locate(target)
+        return None if host or not str(target) else self.disk.kind(path)
+
+    def glob(self, pattern: str) -> list[str]:
+        """The names that match, spelled as the pattern spells them. `**` crosses folders."""
+        return [mark(name, bulk=True) for name in expand_glob(self, pattern, globstar=True)]
+
+    def read(self, target: Target, use: Use = "used") -> Stream:
+        """A file's content, or stdin for `-`. Print it, and it counts as shown if it gets out."""
+        if target in _STDIN:
+            stream = self.stdin
+        elif target in self.trace.pipes:
+            stream = self.trace.pipes[str(target)]
+        else:
+            stream = concatenate(self._content(name) for name in self._candidates(target))
+        if use != "used":
+            self.expose(stream, use)
+        return stream
+
+    def write(
+        self,
+        target: Target,
+        how: How = "replace",
+        content: Stream | None = None,
+        *,
+        bulk: bool = False,
+        recursive: bool = False,
+    ) -> None:
+        content = content or Stream()
+        word = target if isinstance(target, str) else str(target)
+        if word in _SCREEN:
+            (self.stdout if word in ("/dev/stdout", "/dev/fd/1") else self.stderr)(content)
+        elif word.startswith(("/dev/tcp/", "/dev/udp/")):
+            self.expose(content, "sent")
+        elif self._is_anywhere(word):
+            if (bulk or is_bulk(word)) and how in ("replace", "edit"):
+                self.unresolved(f"the files that `{self.name}` would change cannot be worked out")
+            self.emit(Opaque(program=self.name))
+        elif word and word != "/dev/null" and not word.startswith("/dev/fd/"):
+            path, host = self.locate(word)
+            text = content.text if not content.lazy and content.known else None
+            bulk = bulk or is_bulk(word)
+            effect = Write(path=path, how=how, bulk=bulk, recursive=recursive, content=text)
+            self._record(effect, host)
+            if host is None:
+                self._store(path, how, content)
+
+    def delete(
+        self,
+        target: Target,
+        *,
+        recursive: bool = False,
+        bulk: bool = False,
+        moved_to: Path | None = None,
+    ) -> None:
+        word = target if isinstance(target, str) else str(target)
+        if self._is_anywhere(word) and self.host is None:
+            self.unresolved(f"what `{self.name}` would remove cannot be worked out")
+            return
+        for name in self._candidates(word) if word else ():
+            path, host = self.locate(name)
+            many = bulk or is_bulk(name)
+            effect = Delete(path=path, recursive=recursive, bulk=many, moved_to=moved_to)
+            self._record(effect, host)
+            if host is None:
+                for source in [] if moved_to else self.disk.moved_into(path):
+                    self._record(replace(effect, path=source), None)
+                self.disk.remove(path)
+
+    def child(
+        self,
+        *,
+        cwd: Target | None = None,
+        env: Mapping[str, str] | None = None,
+        stdin: Stream | None = None,
+        stdout: Sink | None = None,
+        via: str | None = None,
+    ) -> "Call":
+        """A setting for what this program starts. `env` adds variables, `via` names a script."""
+        return replace(
+            self,
+            cwd=self.cwd if cwd is None else self.folder(cwd),
+            env=self.env.extended(env) if env else self.env,
+            stdin=stdin or self.stdin,
+            stdout=stdout or self.stdout,
+            via=(*self.via, via) if via else self.via,
+        )
+
+    def remote(self, host: str, mounts: Sequence[tuple[Path, Path]] = ()) -> "Call":
+        """A setting on another machine or in a container."""
+        env = Environment({"HOME": REMOTE_HOME.as_posix()}, complete=False)
+        return replace(self, host=host, cwd=REMOTE_HOME, env=env, mounts=tuple(mounts))
+
+    def folder(self, target: Target) -> Path:
+        """The working folder after a change to `target`."""
+        if str(target).startswith(UNKNOWN):
+            return Path(os.sep, UNKNOWN)
+        if self.host:
+            return Path(os.path.normpath(self.cwd / target))
+        return self.path(os.path.join(target, ""))
+
+    def run(self, argv: Sequence[str]) -> Status:
+        """Follow a command that this program starts, and take on its status."""
+        from tenter.effects.programs import run_program
+
+        self.status = run_program(replace(self, argv=argv, status=None)) if argv else True
+        return self.status
+
+    def shell(self, script: Stream | str, args: Sequence[str] = ()) -> Status:
+        """Follow bash text in a new shell. `args` start with `$0`."""
+        from tenter.effects.shell.interpreter import run_script
+
+        with self.limited():
+            self.status = run_script(self, self.code(script), args)
+        return self.status
+
+    @contextmanager
+    def limited(self) -> Iterator[None]:
+        """Turn input that cannot be followed into an effect."""
+        try:
+            yield
+        except UnreadableError as error:
+            self.unresolved(str(error))
+        except RecursionError:
+            self.unresolved("it is nested too deeply")
+
+    def _record(self, effect: Effect, host: str | None) -> None:
+        if self.via or host:
+            effect = replace(effect, via=self.via, host=host)
+        self.trace.effects.append(effect)
+
+    def _is_anywhere(self, word: str) -> bool:
+        if UNKNOWN not in word and UNKNOWN not in str(self.cwd):
+            return False
+        return word.startswith(UNKNOWN) or (self.cwd / word).parts[1:2] == (UNKNOWN,)
+
+    def _candidates(self, target: Target) -> Sequence[Target]:
+        """A name with an unknown part may be any that fits the rest."""
+        text = str(target if os.path.isabs(target) or self.host else self.cwd / target)
+        if UNKNOWN not in text or self.host or self._is_anywhere(str(target)):
+            return [target]
+        pattern = escape_glob(text.replace(os.sep, "/")).replace(UNKNOWN, "*")
+        return self.glob(re.sub(r"\*+", "*", pattern)) or [derive(text, str(target))]
+
+    def _content(self, target: Target) -> Stream:
+        path, host = self.locate(target)
+        if host:
+            return Stream(UNKNOWN, frozenset({FileContent(path=path, host=host)}))
+        return Stream("") if target == "/dev/null" else self.disk.content(path)
+
+    def _store(self, path: Path, how: How, content: Stream) -> None:
+        kind = self.disk.kind(path)
+        if how == "touch":
+            content = Stream("")
+        elif how != "replace" and kind:
+            content = concatenate([self.disk.content(path), content])
+        if kind is None or (kind == "file" and how != "touch"):
+            self.disk.write(self.disk.resolve(str(path), follow=True), content)
+
+
+Program = Callable[[Call], None]
+
+
+def start(cwd: Path, project: Project) -> Call:
+    """The setting of a tool call. What it prints is shown; its effects are in `trace.effects`."""
+
+    def show(stream: Stream) -> None:
+        root.expose(stream)
+
+    env = Environment(project.env)
+    root = Call(trace=Trace(project), cwd=cwd, env=env, stdin=Stream(""), stdout=show, stderr=show)
+    return root

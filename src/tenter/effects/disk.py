@@ -1,0 +1,187 @@
+"""The file system as a command would find it: the real one, under what it has done so far."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from tenter.effects.limits import MAX_FILE_BYTES, MAX_WALK, UnreadableError
+from tenter.effects.model import UNKNOWN
+from tenter.effects.streams import FileContent, Stream
+
+Kind = Literal["file", "folder", "link", "other"]
+_MAX_LINKS = 40
+
+
+class Made(Struct, frozen=True):
+    """What the command put at a path."""
+
+    kind: Kind | None  # None: it removed what was there
+    content: Stream | None = None
+    source: str | None = None  # the real path of which this is a copy, or a link's target
+    moved: bool = False  # the source is gone, so this is the only copy
+
+
+class Disk:
+    """It only ever reads. Paths are absolute, with no link before their last part."""
+
+    def __init__(self) -> None:
+        self._made: dict[str, dict[str, Made]] = {}  # by folder, then name
+        self._has_links = False
+        self._looked_at = 0
+
+    def resolve(self, path: str, *, follow: bool = False) -> str:
+        """Take out `..` and links, but for a link at the end unless `follow`."""
+        folder, name = os.path.split(path)
+        if not follow and name not in ("", ".", ".."):
+            return os.path.join(self.resolve(folder, follow=True), name)
+        if not self._has_links:
+            return os.path.realpath(path)
+        anchor, *parts = Path(path).parts
+        links = 0
+        while parts and links < _MAX_LINKS:
+            step = os.path.normpath(os.path.join(anchor, parts.pop(0)))
+            if self.kind(step, follow=False) == "link":
+                links += 1
+                made = self._find(step)
+                target = made.source if made.kind == "link" else os.readlink(made.source or step)
+                step, *ahead = Path(anchor, target or "").parts
+                parts[:0] = ahead
+            anchor = step
+        return os.path.join(anchor, *parts)
+
+    def kind(self, path: str | Path, *, follow: bool = True) -> Kind | None:
+        made = self._find(str(path))
+        kind = made.kind if made.kind != "other" else _real_kind(made.source or "")
+        if kind == "link" and follow:
+            return self.kind(self.resolve(str(path), follow=True), follow=False)
+        return kind
+
+    def real(self, path: str | Path) -> str | None:
+        """Where the real disk has what is now at `path`. None if the command made it."""
+        made = self._find(str(path))
+        return made.source if made.kind == "other" else None
+
+    def entries(self, folder: str | Path) -> dict[str, Kind]:
+        """What a folder holds, sorted by name. Links in it are not followed."""
+        found: dict[str, Kind] = {}
+        folder = str(folder)
+        if self.kind(folder, follow=False) == "link":
+            folder = self.resolve(folder, follow=True)
+        if real := self.real(folder):
+            try:
+                with os.scandir(real) as scan:
+                    found = {entry.name: _entry_kind(entry) for entry in scan}
+            except (OSError, ValueError):
+                pass
+        for name in self._made.get(folder, ()):
+            found.pop(name, None)
+            if kind := self.kind(os.path.join(folder, name), follow=False):
+                found[name] = kind
+        self._looked_at += len(found)
+        if self._looked_at > MAX_WALK:
+            raise UnreadableError(f"it reaches more than {MAX_WALK:,} files")
+        return dict(sorted(found.items()))
+
+    def walk(
+        self, folder: str | Path, enter: Callable[[str], bool] = lambda _: True
+    ) -> Iterator[tuple[str, Kind]]:
+        """All under a folder, by relative names with forward slashes."""
+        pending = [""]
+        while pending:
+            prefix = pending.pop()
+            for name, kind in self.entries(os.path.normpath(os.path.join(folder, prefix))).items():
+                yield prefix + name, kind
+                if kind == "folder" and enter(prefix + name):
+                    pending.append(f"{prefix}{name}/")
+
+    def content(self, path: str | Path) -> Stream:
+        made = self._find(str(path))
+        if made.kind == "link":
+            made = self._find(self.resolve(str(path), follow=True))
+        if made.content is not None:
+            return made.content
+        if made.kind != "other" or not (real := made.source):
+            return Stream("")
+        return Stream(lambda: _real_text(real), frozenset({FileContent(path=Path(real))}))
+
+    def write(self, path: str | Path, content: Stream) -> None:
+        self._put(str(path), Made("file", content))
+
+    def make_folder(self, path: str | Path) -> None:
+        for folder in reversed((Path(path), *Path(path).parents)):
+            if self.kind(folder) is None:
+                self._put(str(folder), Made("folder"))
+
+    def link(self, path: str | Path, target: str) -> None:
+        self._has_links = True
+        self._put(str(path), Made("link", source=target))
+
+    def copy(self, source: str | Path, target: str | Path, *, moved: bool = False) -> None:
+        source, target = str(source), str(target)
+        made = self._find(source)
+        inside = {target + f[len(source) :]: dict(self._made[f]) for f in self._under(source)}
+        self._put(target, Made(made.kind, made.content, made.source, moved or made.moved))
+        self._made.update(inside)
+
+    def remove(self, path: str | Path) -> None:
+        self._put(str(path), Made(None))
+
+    def moved_into(self, path: str | Path) -> list[Path]:
+        """The real paths whose only copy is now at or under `path`."""
+        inside = (made for f in self._under(str(path)) for made in self._made[f].values())
+        return [Path(m.source) for m in (self._find(str(path)), *inside) if m.moved and m.source]
+
+    def _put(self, path: str, made: Made) -> None:
+        for inner in self._under(path):
+            del self._made[inner]
+        folder, name = os.path.split(path)
+        self._made.setdefault(folder, {})[name] = made
+
+    def _under(self, path: str) -> list[str]:
+        if self.kind(path, follow=False) in ("file", "link"):
+            return []
+        return [folder for folder in self._made if (folder + os.sep).startswith(path + os.sep)]
+
+    def _find(self, path: str) -> Made:
+        """The kind "other" with a source means: ask the real disk there."""
+        current = path
+        while self._made:
+            folder, name = os.path.split(current)
+            if made := self._made.get(folder, {}).get(name):
+                if current == path:
+                    return made
+                if made.kind != "other" or not made.source:
+                    return Made(None)
+                return Made("other", source=made.source + path[len(current) :], moved=made.moved)
+            if folder == current:
+                break
+            current = folder
+        return Made("other", source=path)
+
+
+def _real_kind(path: str) -> Kind | None:
+    try:
+        mode = os.lstat(path).st_mode
+    except (OSError, ValueError):
+        return None
+    if stat.S_ISLNK(mode):
+        return "link"
+    return "folder" if stat.S_ISDIR(mode) else "file" if stat.S_ISREG(mode) else "other"
+
+
+def _entry_kind(entry: os.DirEntry[str]) -> Kind:
+    return "link" if entry.is_symlink() else "folder" if entry.is_dir() else "file"
+
+
+def _real_text(path: str) -> str:
+    try:
+        found = os.stat(path)
+        if not stat.S_ISREG(found.st_mode) or found.st_size > MAX_FILE_BYTES:
+            return UNKNOWN  # opening a named pipe or a device could block
+        return Path(path).read_text(encoding="utf-8-sig", errors="replace")
+    except (OSError, ValueError):
+        return UNKNOWN

@@ -1,0 +1,134 @@
+"""Shell patterns: matching text, and matching names on the disk."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from tenter.effects.limits import UnreadableError
+
+if TYPE_CHECKING:
+    from tenter.effects.call import Call
+
+POSIX_CLASSES = {
+    "alnum": "a-zA-Z0-9",
+    "alpha": "a-zA-Z",
+    "blank": r" \t",
+    "cntrl": r"\x00-\x1f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": r"!-/:-@\[-`{-~",
+    "space": r" \t\n\r\f\v",
+    "upper": "A-Z",
+    "word": r"\w",
+    "xdigit": "0-9a-fA-F",
+}
+_TOKEN = re.compile(r"\\.|[?*+@!]\(|\*+(?!\()|\[[!^]?+\]?+(?:\[:\w+:\]|\\.|[^\]])*+\]|.", re.S)
+_WILD = re.compile(r"(?:\\.|[^\\])*?(?:[*?]|\[.+\]|[+@!]\()", re.S)
+_GROUP_ENDS = {"?(": ")?", "*(": ")*", "+(": ")+", "@(": ")"}
+_MAX_BACKTRACKING = 6  # wildcards that a match may have to try again
+
+
+def escape_glob(text: str) -> str:
+    return re.sub(r"([\\*?\[\]()|!^-])", r"\\\1", text)
+
+
+def unescape_glob(pattern: str) -> str:
+    return re.sub(r"\\(.)", r"\1", pattern, flags=re.S)
+
+
+def is_glob(pattern: str) -> bool:
+    return _WILD.match(pattern) is not None
+
+
+def matches(pattern: str, text: str, *, fold: bool = False) -> bool:
+    """Whether all of `text` fits. A `*` crosses slashes, as in `case` and `find -path`."""
+    return compile_glob(pattern, fold=fold).fullmatch(text) is not None
+
+
+@lru_cache(maxsize=512)
+def compile_glob(pattern: str, *, fold: bool = False) -> re.Pattern[str]:
+    tokens = _TOKEN.findall(pattern)
+    if sum(token[0] == "*" or token == "+(" for token in tokens) > _MAX_BACKTRACKING:
+        raise UnreadableError(f"a pattern has more than {_MAX_BACKTRACKING} wildcards")
+    try:
+        return re.compile(_translate(tokens), re.S | (re.I if fold else 0))
+    except re.error:
+        return re.compile(re.escape(unescape_glob(pattern)))
+
+
+def _translate(tokens: list[str]) -> str:
+    parts: list[str] = []
+    groups: list[tuple[str, int]] = []
+    for position, token in enumerate(tokens):
+        if token in _GROUP_ENDS or token == "!(":
+            groups.append((token, len(parts)))
+        elif token == ")" and groups:
+            opener, start = groups.pop()
+            inner = "".join(parts[start:])
+            if opener == "!(":
+                rest = "" if groups else _translate(tokens[position + 1 :])
+                parts[start:] = [rf"(?!(?:{inner}){rest}\Z).*", rest]
+                if not groups:
+                    break
+            else:
+                parts[start:] = [f"(?:{inner}{_GROUP_ENDS[opener]}"]
+        elif token == "|" and groups:
+            parts.append("|")
+        elif token[0] == "[" and len(token) > 2:
+            parts.append(bracket_regex(token))
+        else:
+            parts.append(".*" if token[0] == "*" else "." if token == "?" else re.escape(token[-1]))
+    return "".join(parts)
+
+
+def bracket_regex(bracket: str) -> str:
+    """`[![:digit:]_]` as Python spells it."""
+
+    def item(found: re.Match[str]) -> str:
+        return POSIX_CLASSES.get(found[1], "") if found[1] else re.escape(found[0][-1])
+
+    negated = bracket[1] in "!^"
+    inner = re.sub(r"\[:(\w+):\]|\\.|[^-]", item, bracket[1 + negated : -1], flags=re.S)
+    return f"[{'^' * negated}{inner.replace('--', r'-' + chr(92) + '-')}]"
+
+
+def expand_glob(
+    call: "Call", pattern: str, *, dotglob: bool = False, globstar: bool = False
+) -> list[str]:
+    """The names on the disk that fit, sorted."""
+
+    def listed(prefix: str) -> dict[str, str]:
+        path, host = call.locate(os.path.join(prefix or ".", ""))
+        return {} if host else dict(call.disk.entries(path))
+
+    def below(prefix: str) -> Iterator[str]:
+        yield prefix
+        for name, kind in listed(prefix).items():
+            if kind == "folder" and (dotglob or not name.startswith(".")):
+                yield from below(f"{prefix}{name}/")
+
+    *folders, last = pattern.split("/")
+    if globstar and last == "**":
+        folders, last = [*folders, "**"], "*"
+    found = [""]
+    for part, end in (*((folder, "/") for folder in folders), (last, "")):
+        if globstar and part == "**":
+            found = [folder for prefix in found for folder in below(prefix)]
+        elif is_glob(part):
+            fits = compile_glob(part).fullmatch
+            hidden_too = dotglob or part.startswith((".", "\\."))
+            found = [
+                prefix + name + end
+                for prefix in found
+                for name, kind in listed(prefix).items()
+                if fits(name) and (hidden_too or name[0] != ".") and not (end and kind == "file")
+            ]
+        else:
+            found = [prefix + unescape_glob(part) + end for prefix in found]
+    if not is_glob(last):
+        found = [name for name in found if name and call.disk.kind(call.path(name), follow=False)]
+    return sorted(found)

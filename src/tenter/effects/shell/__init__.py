@@ -1,0 +1,1 @@
+"""Bash text -> effects. Nothing is run: the syntax is walked with the state that a shell has."""

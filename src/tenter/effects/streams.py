@@ -1,0 +1,150 @@
+"""Text that remembers where it came from: words, and what flows through pipes."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tenter.effects.model import UNKNOWN
+
+Filter = Callable[[str], str]  # what a program makes of its whole input; UNKNOWN if it can't say
+
+_SETTING = re.compile(r"""\s*(?:export\s+)?["']?[\w.-]+["']?\s*[=:]\s*["']?(.*?)["']?,?\s*""")
+_TELLING_LENGTH = 8  # of a piece of a value; less is the prefix that people print to check a key
+
+
+class Origin(Struct, frozen=True, kw_only=True):
+    filters: tuple[Filter, ...] = ()  # what the text has been through since
+
+    def exposes(self, content: str) -> bool:
+        """Whether a line of `content`, or the value in one, is left after the filters."""
+        left = content
+        for step in self.filters:
+            filtered = step(left)
+            if UNKNOWN in filtered:
+                break
+            left = filtered
+        return any(_shows(line, left) for line in content.splitlines() if line.strip())
+
+
+class FileContent(Origin, frozen=True, kw_only=True):
+    path: Path
+    host: str | None = None
+    reaches: Callable[[Path], bool] | None = None  # for a folder: which of its files
+
+
+class Credential(Origin, frozen=True, kw_only=True):
+    what: str
+    sample: str = "the-credential-itself"  # how it looks in the text, to try the filters on
+
+
+class Download(Origin, frozen=True, kw_only=True):
+    url: str
+
+
+Origins = frozenset[Origin]
+NO_ORIGINS: Origins = frozenset()
+
+
+def _shows(line: str, text: str) -> bool:
+    setting = _SETTING.fullmatch(line)
+    value = setting[1] if setting else line.strip()
+    if not value:
+        return False
+    starts = range(max(1, min(len(value), 200) - _TELLING_LENGTH))
+    return any(value[start : start + _TELLING_LENGTH + 1] in text for start in starts)
+
+
+class Word(str):
+    """A string with marks. Arguments are plain strings unless they have something to carry."""
+
+    origins: Origins
+    bulk: bool  # it came from a glob or a listing, so nobody named it outright
+
+
+def mark(text: str, origins: Origins = NO_ORIGINS, *, bulk: bool = False) -> str:
+    if not origins and not bulk:
+        return str(text)
+    word = Word(text)
+    word.origins, word.bulk = origins, bulk
+    return word
+
+
+def origins_of(*words: str) -> Origins:
+    return NO_ORIGINS.union(*(word.origins for word in words if isinstance(word, Word)))
+
+
+def is_bulk(word: str) -> bool:
+    return isinstance(word, Word) and word.bulk
+
+
+def derive(text: str, *sources: str) -> str:
+    """`text`, with the marks of the words that it was made from."""
+    marked = [source for source in sources if isinstance(source, Word)]
+    if not marked:
+        return text
+    return mark(text, origins_of(*marked), bulk=any(word.bulk for word in marked))
+
+
+class Stream:
+    """A program's input or output. Text given as a function is only worked out if it matters."""
+
+    def __init__(
+        self,
+        text: str | Callable[[], str] = UNKNOWN,
+        origins: Origins = NO_ORIGINS,
+        *,
+        bulk: bool = False,
+    ) -> None:
+        self._source = text
+        self.lazy = callable(text)
+        self.origins = origins | origins_of(text) if isinstance(text, str) else origins
+        self.bulk = bulk or (isinstance(text, str) and is_bulk(text))
+
+    @cached_property
+    def text(self) -> str:
+        """It holds UNKNOWN wherever it cannot be worked out."""
+        return str(self._source) if isinstance(self._source, str) else self._source()
+
+    @property
+    def known(self) -> bool:
+        return UNKNOWN not in self.text
+
+    def word(self, text: str) -> str:
+        """A piece of this stream, with its marks."""
+        return mark(text, self.origins, bulk=self.bulk)
+
+    def through(self, step: Filter) -> "Stream":
+        """What a filter makes of it."""
+        origins = frozenset(replace(o, filters=(*o.filters, step)) for o in self.origins)
+        return Stream(lambda: step(self.text) if self.known else UNKNOWN, origins, bulk=self.bulk)
+
+    def encoded(self) -> "Stream":
+        """The same information, in a form that is not worked out: base64, an archive."""
+        return self.through(lambda _: UNKNOWN)
+
+
+Sink = Callable[[Stream], None]
+
+
+def concatenate(streams: Iterable[Stream]) -> Stream:
+    parts = list(streams)
+    if len(parts) == 1:
+        return parts[0]
+
+    def text() -> str:
+        return "".join(part.text for part in parts)
+
+    return Stream(
+        text if any(part.lazy for part in parts) else text(),
+        NO_ORIGINS.union(*(part.origins for part in parts)),
+        bulk=any(part.bulk for part in parts),
+    )
+
+
+def listing(find: Callable[[], Iterable[str]], end: str = "\n") -> Stream:
+    """Names that a program finds, one a line."""
+    return Stream(lambda: "".join(name + end for name in find()), bulk=True)
