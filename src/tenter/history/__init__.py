@@ -1,0 +1,1 @@
+"""What the agent did: the audit log, its report and export, and undo."""

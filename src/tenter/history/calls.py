@@ -1,0 +1,87 @@
+"""How a tool call is named and described in what Tenter stores: masked, short, without content."""
+
+import hashlib
+import json
+import re
+from typing import Any
+
+from tenter.project.project import Project
+from tenter.project.secrets import Secrets
+from tenter.protocol.events import ToolEvent
+from tenter.protocol.tools import Json, ToolCall
+from tenter.redact import MASK, is_secret_name, redact
+
+MAX_TEXT = 4000  # characters kept of one value
+_MAX_MASKED = 2**16  # far enough past the cut that no credential can lie across both
+_MAX_VALUES = 100
+_MAX_DEPTH = 6
+_CONTENT_KEY = re.compile(
+    r"(?i)(file_?)?contents?|file_?text|(old|new)_?(str(ing)?|text|source)|edits|patch|diff"
+)
+_SUBJECT_KEYS = (
+    "command", "file_path", "notebook_path", "sql", "query", "pattern", "url", "path", "skill",
+    "description",
+)  # fmt: skip
+
+
+def call_id(call: ToolEvent | ToolCall) -> str:
+    """An event fired by hand may have no id, and is then known by its input."""
+    if call.tool_use_id:
+        return call.tool_use_id
+    return hashlib.sha256(json.dumps(call.tool_input, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def subject(tool_input: Json) -> str:
+    """The part of an input that says most about the call."""
+    named = (tool_input.get(key) for key in _SUBJECT_KEYS)
+    text = next((value for value in named if isinstance(value, str) and value), None)
+    return text or (json.dumps(tool_input, ensure_ascii=False) if tool_input else "")
+
+
+class Masker:
+    """Get it with `project.cached(Masker)`."""
+
+    def __init__(self, project: Project) -> None:
+        self._known = project.cached(Secrets).values()
+        self._room = 0
+
+    def text(self, text: str, limit: int = MAX_TEXT) -> str:
+        masked = redact(text[:_MAX_MASKED], self._known) if text else ""
+        if len(text) > _MAX_MASKED:
+            masked = masked[: min(limit, len(masked) // 2)] + "…"
+        return spelled(masked if len(masked) <= limit else masked[:limit] + "…")
+
+    def input(self, tool_input: Json) -> Json:
+        self._room = _MAX_VALUES
+        masked: Json = self._value("", tool_input, 0)
+        return masked
+
+    def _value(self, key: str, value: Any, depth: int) -> Any:
+        self._room -= 1
+        if value is None or isinstance(value, bool):
+            return value
+        if _CONTENT_KEY.fullmatch(key):
+            return f"[{len(value if isinstance(value, str) else json.dumps(value))} characters]"
+        if key and key not in _SUBJECT_KEYS and is_secret_name(key):
+            return MASK
+        if isinstance(value, str):
+            return self.text(value)
+        if not isinstance(value, dict | list):
+            return MASK if str(value) in self._known else value
+        if depth == _MAX_DEPTH:
+            return "…"
+        if isinstance(value, list):
+            return [self._value(key, item, depth + 1) for item in value if self._room > 0]
+        return {
+            self._key(name): self._value(name, item, depth + 1)
+            for name, item in value.items()
+            if self._room > 0 or (depth == 0 and name in _SUBJECT_KEYS)
+        }
+
+    def _key(self, name: str) -> str:
+        return name if name in _SUBJECT_KEYS else self.text(name, 100)
+
+
+def spelled(text: str) -> str:
+    """Text that JSON can hold: the bytes of a file name that is not Unicode become escapes."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()

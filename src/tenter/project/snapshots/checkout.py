@@ -1,0 +1,209 @@
+"""A private git folder over one working tree. It reads the repository's objects and nothing else.
+
+A base is an index that is never written again, so walks need no lock, and beside it a listing of
+the same files that can be searched without git.
+"""
+
+import bisect
+import contextlib
+import os
+import re
+import shutil
+import stat
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from tenter.files import private_folder, stamp, write_atomic
+from tenter.project.folders import Env
+from tenter.project.git import Git
+from tenter.project.repo import Repo
+from tenter.project.snapshots.model import Version, look_at
+
+# Skipped even where no .gitignore says so.
+TOOL_FOLDERS = ("node_modules", ".venv", "__pycache__", ".terraform")
+
+_RAW_BYTES = "* -text -eol -filter -ident -working-tree-encoding\n"
+_CONFIG = """\
+[core]
+repositoryFormatVersion = 1
+fileMode = {file_mode}
+ignoreStat = false
+precomposeUnicode = true
+sparseCheckout = false
+splitIndex = false
+untrackedCache = false
+[extensions]
+objectFormat = {algorithm}
+"""
+_SHA256 = re.compile(rb"(?im)^\s*objectformat\s*=\s*sha256")
+
+
+class Checkout:
+    def __init__(self, root: Path, repo: Repo | None, folder: Path, env: Env) -> None:
+        self.root = root
+        self.repo = repo
+        self.folder = folder
+        # Trusted, because none of the commands here runs a filter.
+        self._git = Git(root, env, trusted=True)
+        self._listings: dict[str, list[bytes]] = {}
+
+    @cached_property
+    def algorithm(self) -> str:
+        with contextlib.suppress(OSError):
+            if self.repo and _SHA256.search((self.repo.common_dir / "config").read_bytes()):
+                return "sha256"
+        return "sha1"
+
+    def head_stamp(self) -> str:
+        """Changes whenever HEAD may have moved."""
+        if not self.repo:
+            return ""
+        own, common = self.repo.git_dir, self.repo.common_dir
+        head = os.fsdecode((own / "HEAD").read_bytes()).removeprefix("ref:").strip()
+        tables = [folder / "reftable/tables.list" for folder in (own, common)]
+        return repr([head, *map(stamp, (common / head, common / "packed-refs", *tables))])
+
+    def head(self) -> str:
+        if not self.repo:
+            return ""
+        return self._git.run("rev-parse", "-q", "--verify", "HEAD").stdout.decode().strip()
+
+    def reflog(self, start: int, end: int) -> list[tuple[str, str, str]]:
+        """The moves of HEAD between two sizes of its log: from, to, and git's word for why."""
+        if not self.repo or end <= start:
+            return []
+        with (self.repo.git_dir / "logs/HEAD").open("rb") as file:
+            file.seek(start)
+            text = file.read(end - start).decode(errors="replace")
+        return re.findall(r"(?m)^([0-9a-f]{40,}) ([0-9a-f]{40,}) [^\t\n]*\t?(.*)", text)
+
+    def reflog_size(self) -> int:
+        found = self.repo and stamp(self.repo.git_dir / "logs/HEAD")
+        return found[2] if found else 0
+
+    def walk(self, base: str, skipped: Iterable[str]) -> tuple[list[str], list[str]]:
+        """The files of a base that differ now, and the files that are neither in it nor ignored."""
+        args = [f"--exclude={pattern}" for pattern in (*TOOL_FOLDERS, ".tenter-*.tmp", *skipped)]
+        if self.repo and (own_rules := self.repo.common_dir / "info/exclude").is_file():
+            args.append(f"--exclude-from={own_rules}")
+        found = self._ask(base, "ls-files", "-z", "-t", "-m", "-o", "--exclude-standard", *args)
+        changed = [line[2:] for line in found if line[0] != "?"]
+        return changed, [line[2:] for line in found if line[0] == "?" and line[-1] != "/"]
+
+    def has_base(self, base: str) -> bool:
+        return bool(base) and os.path.exists(self.listing_path(base))
+
+    def first_base(self, head: str) -> str:
+        """The files of a commit. Refreshing compares their raw bytes, once."""
+        self._set_up()
+        base = os.urandom(8).hex()
+        self._ask(base, "read-tree", head or "--empty")
+        return self._seal(base)
+
+    def next_base(self, previous: str, files: Mapping[str, Version | None]) -> str:
+        base = os.urandom(8).hex()
+        shutil.copy2(self._index(previous), self._index(base))  # git goes by the index's time
+        nothing = "0" * (64 if self.algorithm == "sha256" else 40)
+        removals = [f"0 {nothing}\t{name}\0" for name in files]
+        entries = [f"{v.mode:o} {v.blob}\t{name}\0" for name, v in files.items() if v and v.blob]
+        self._ask(base, "update-index", "-z", "--index-info", stdin="".join(removals + entries))
+        return self._seal(base)
+
+    def version_in(self, base: str, name: str) -> Version | None:
+        listing, key = self._listing(base), os.fsencode(name) + b"\1"
+        place = bisect.bisect_left(listing, key)
+        if place == len(listing) or not listing[place].startswith(key):
+            return None
+        mode, size, blob = listing[place][len(key) :].split()
+        return Version(int(mode, 8), int(size), blob.decode())
+
+    def names_differing(self, base: str, other: str) -> set[str]:
+        if base == other:
+            return set()
+        lines = set(self._listing(base)) ^ set(self._listing(other))
+        return {os.fsdecode(line.rpartition(b"\1")[0]) for line in lines}
+
+    def blobs_in(self, base: str) -> Iterator[str]:
+        return (line.rpartition(b" ")[2].decode() for line in self._listing(base))
+
+    def names_not_in(self, commit: str, base: str) -> list[str]:
+        """The files of a base whose content this commit does not keep alive."""
+        if not commit:
+            return self._ask(base, "ls-files", "-z")
+        return self._ask(base, "diff-index", "--cached", "-z", "--name-only", commit, "--")
+
+    def names_between(self, old: str, new: str) -> list[str]:
+        """What differs between two commits. Nothing, if either is gone."""
+        args = ("diff-tree", old, new, "--") if old.strip("0") else ("ls-tree", new)
+        done = self._git.run(args[0], "-r", "-z", "--name-only", *args[1:], env=self._env(""))
+        return os.fsdecode(done.stdout).split("\0")[:-1]
+
+    def borrowed(self, blobs: list[str]) -> Iterator[bytes]:
+        """The content of those blobs that the repository still has."""
+        asked = "".join(f"{blob}\n" for blob in blobs).encode()
+        output = self._git.run("cat-file", "--batch", stdin=asked, env=self._env("")).stdout
+        start = 0
+        while (end := output.find(b"\n", start)) >= 0:
+            size, start = output[start:end].split()[-1], end + 1
+            if size.isdigit():
+                yield output[start : start + int(size)]
+                start += int(size) + 1
+
+    def _set_up(self) -> None:
+        file_mode = str(os.name == "posix").lower()
+        files = {
+            "config": _CONFIG.format(file_mode=file_mode, algorithm=self.algorithm),
+            "info/attributes": _RAW_BYTES,
+            "objects/info/alternates": f"{self.repo.common_dir / 'objects'}\n" if self.repo else "",
+            "HEAD": "ref: refs/heads/none\n",
+        }
+        for name in ("refs", "bases", "info", "objects/info"):
+            private_folder(self.folder / name)
+        for name, text in files.items():
+            write_atomic(self.folder / name, os.fsencode(text), mode=0o600)
+
+    def _seal(self, base: str) -> str:
+        self._ask(base, "update-index", "-q", "--ignore-submodules", "--refresh")
+        self._index(base).chmod(0o600)
+        lines = []
+        for entry in self._ask(base, "ls-files", "-z", "--stage"):
+            facts, _, name = entry.partition("\t")
+            git_mode, blob, _ = facts.split()
+            if git_mode != "160000":
+                mode, size = _as_on_disk(int(git_mode, 8), look_at(f"{self.root}/{name}"))
+                lines.append(os.fsencode(f"{name}\1{mode:o} {size} {blob}"))
+        write_atomic(self.listing_path(base), b"\0".join(sorted(lines)), mode=0o600)
+        return base
+
+    def _listing(self, base: str) -> list[bytes]:
+        if base not in self._listings:
+            text = self.listing_path(base).read_bytes()
+            self._listings[base] = text.split(b"\0") if text else []
+        return self._listings[base]
+
+    def _ask(self, base: str, *args: str, stdin: str = "") -> list[str]:
+        return self._git.fields(*args, stdin=os.fsencode(stdin), env=self._env(base))
+
+    def _env(self, base: str) -> Env:
+        return {
+            "GIT_DIR": str(self.folder),
+            "GIT_WORK_TREE": str(self.root),
+            "GIT_OBJECT_DIRECTORY": str(self.folder / "objects"),
+            "GIT_INDEX_FILE": str(self._index(base)),
+        }
+
+    def _index(self, base: str) -> Path:
+        return self.folder / "bases" / f"{base}.index"
+
+    def listing_path(self, base: str) -> Path:
+        return self.folder / "bases" / f"{base}.list"
+
+
+def _as_on_disk(git_mode: int, found: Version | None) -> tuple[int, int]:
+    """Git knows two modes of a file, and undo must bring back the real one."""
+    if found is None:
+        return git_mode, 0
+    is_same_kind = stat.S_IFMT(found.mode) == stat.S_IFMT(git_mode)
+    agrees = stat.S_ISLNK(git_mode) or not (found.mode ^ git_mode) & stat.S_IXUSR
+    return found.mode if is_same_kind and agrees else git_mode, found.size

@@ -1,0 +1,292 @@
+"""Take snapshots, compare them, and keep the content that changed."""
+
+import os
+import re
+import stat
+import time
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
+from pathlib import Path
+
+from msgspec import structs
+
+from tenter.files import stamp
+from tenter.project.git import GitError
+from tenter.project.journal import START, Journal, Position, parse
+from tenter.project.project import Project
+from tenter.project.repo import find_repo
+from tenter.project.secrets import Secrets
+from tenter.project.snapshots import limits
+from tenter.project.snapshots.checkout import Checkout
+from tenter.project.snapshots.model import (
+    FORMAT,
+    FileChange,
+    Snapshot,
+    Step,
+    Version,
+    decode,
+    encode,
+    load,
+    look_at,
+    same,
+    save,
+)
+from tenter.project.snapshots.objects import Objects
+from tenter.project.state import folder_name
+
+LATEST = "latest.json"
+_MAX_DIFFERENCES = 200  # each costs a stat on every snapshot, so more make a new base
+_BASE_SECONDS = 3600  # a new base also spares git from rereading files that were only touched
+_RETRY_SECONDS = 600  # before a folder that was too large is looked at again
+_TICK_SECONDS = 2  # of the coarsest file system clock
+_BLOBS_AT_ONCE = 50 * 2**20
+
+
+def snapshots_folder(project_state: Path) -> Path:
+    return project_state / f"snapshots-v{FORMAT}"
+
+
+def read_steps(journal: Journal, since: Position = START) -> Iterator[Step]:
+    steps = (parse(line, partial(decode, kind=Step)) for line, _ in journal.lines(since))
+    return filter(None, steps)
+
+
+class Snapshots:
+    """Get it with `project.cached(Snapshots)`."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.folder = snapshots_folder(project.state)
+        self.objects = Objects(self.folder / "objects")
+        self.journal = Journal(self.folder / "journal")
+        self._max_bytes = project.config.snapshots.max_file_mb * 2**20
+        self._checkouts: dict[Path, Checkout] = {}
+        self._taken: dict[Path, Snapshot] = {}
+
+    def checkout(self, root: Path | None = None) -> Checkout:
+        root = root or self._project.root
+        if root not in self._checkouts:
+            repo = self._project.repo if root == self._project.root else find_repo(root)
+            folder = self.folder / "checkouts" / folder_name(root.name, str(root))
+            own_repo = repo if repo and repo.root == root else None
+            self._checkouts[root] = Checkout(root, own_repo, folder, self._project.env)
+        return self._checkouts[root]
+
+    def root_of(self, path: Path) -> Path | None:
+        """The checkout that holds a real path: the project's, a worktree's or a nested one."""
+        own = self._project.repo
+        if ".git" in path.parts or path.is_relative_to(self._project.state_home):
+            return None
+        repo = find_repo(path if os.path.isdir(path) and not os.path.islink(path) else path.parent)
+        if repo and own and repo.common_dir == own.common_dir:
+            return repo.root
+        if not path.is_relative_to(self._project.root):
+            return None
+        return repo.root if repo else self._project.root
+
+    def can_hold(self, path: Path) -> bool:
+        """Whether `tenter undo` could bring this file back after a call that names it."""
+        found = look_at(str(path))
+        return bool(found and self.root_of(path) and self._may_store(str(path), found))
+
+    def current(self, root: Path | None = None) -> Snapshot:
+        """The snapshot that this event took, or a new one."""
+        return self._taken.get(root or self._project.root) or self.take(root)
+
+    def take(self, root: Path | None = None) -> Snapshot:
+        """One git process, unless HEAD moved or a new base is due."""
+        checkout = self.checkout(root)
+        last = load(checkout.folder / LATEST, Snapshot) or Snapshot(root=str(checkout.root))
+        if last.limit and time.time() - last.time < _RETRY_SECONDS:
+            return last
+        try:
+            taken = self._walk_or_rebuild(checkout, last)
+        except limits.TooLargeError as error:
+            taken = Snapshot(root=last.root, time=time.time(), limit=str(error))
+        if structs.replace(last, time=taken.time) != taken or _has_fresh_file(last):
+            save(checkout.folder / LATEST, taken)
+        self._taken[checkout.root] = taken
+        return taken
+
+    def committed(self, root: Path) -> Snapshot:
+        """HEAD, for want of an earlier snapshot."""
+        checkout, now = self.checkout(root), self.current(root)
+        return structs.replace(now, base=now.base and checkout.first_base(now.head), files={})
+
+    def capture(self, path: str) -> Version | None:
+        """Store one file as it is now. Starts no process."""
+        found = look_at(path)
+        if found is None or not self._may_store(path, found):
+            return found
+        try:
+            is_link = stat.S_ISLNK(found.mode)
+            content = os.fsencode(os.readlink(path)) if is_link else Path(path).read_bytes()
+        except OSError:
+            return look_at(path)
+        return structs.replace(found, blob=self.put(content))
+
+    def put(self, content: bytes) -> str:
+        return self.objects.put(content, self.checkout().algorithm)
+
+    def read(self, version: Version | None) -> bytes | None:
+        return self.objects.get(version.blob) if version and version.blob else None
+
+    def version_in(self, snapshot: Snapshot, name: str) -> Version | None:
+        if name in snapshot.files:
+            return snapshot.files[name]
+        return self.checkout(Path(snapshot.root)).version_in(snapshot.base, name)
+
+    def compare(self, before: Snapshot, after: Snapshot) -> Iterator[FileChange]:
+        checkout = self.checkout(Path(after.root))
+        if not (checkout.has_base(before.base) and after.base):
+            return
+        names = {*before.files, *after.files} | checkout.names_differing(before.base, after.base)
+        pairs = {n: (self.version_in(before, n), self.version_in(after, n)) for n in sorted(names)}
+        changed = {name: pair for name, pair in pairs.items() if not same(*pair)}
+        has_new_rules = any(name.endswith(".gitignore") for name in changed)
+        for name, (old, new) in changed.items():
+            path = str(checkout.root / name)
+            # A file that became ignored was not deleted, nor was one made that stopped being so.
+            new = new or self.capture(path)
+            was_hidden = has_new_rules and old is None and _is_older(path, before.time - 0.02)
+            if not (same(old, new) or was_hidden):
+                yield FileChange(path, old, new)
+
+    def record(self, step: Step) -> Step:
+        """Journal a step, with a copy of all that it borrowed: the repository may prune that."""
+        files = [self._without_secrets(change) for change in step.files]
+        for root, versions in self._borrowed(files).items():
+            for blobs in _batches(versions):
+                for content in self.checkout(root).borrowed(blobs):
+                    self.objects.put(content, self.checkout(root).algorithm)
+        step = structs.replace(step, files=files)
+        self.journal.append(encode(step))
+        return step
+
+    def steps(self, since: Position = START) -> Iterator[Step]:
+        return read_steps(self.journal, since)
+
+    def _walk_or_rebuild(self, checkout: Checkout, last: Snapshot) -> Snapshot:
+        if checkout.has_base(last.base):
+            try:
+                return self._walk(checkout, last)
+            except (GitError, FileNotFoundError):
+                pass  # the private index is only a cache
+        if not checkout.repo or self._project.home.is_relative_to(checkout.root):
+            limits.check_plain_folder(checkout.root)
+        head_stamp, head = checkout.head_stamp(), checkout.head()
+        base = checkout.first_base(head)
+        first = Snapshot(root=last.root, base=base, head=head, head_stamp=head_stamp)
+        return self._walk(checkout, first)
+
+    def _walk(self, checkout: Checkout, last: Snapshot) -> Snapshot:
+        started, head_stamp, reflog_size = (
+            time.time(),
+            checkout.head_stamp(),
+            checkout.reflog_size(),
+        )
+        head = last.head if head_stamp == last.head_stamp else checkout.head()
+        changed, untracked = checkout.walk(last.base, self._own_folders(checkout.root))
+        self._check_limits(checkout.root, untracked)
+        files = {name: self._version(last, name) for name in (*changed, *untracked)}
+        if head != last.head:
+            self._rescue(checkout, last.base, head)
+        base = last.base
+        unheld = {name: version for name, version in files.items() if version and not version.blob}
+        if len(files) - len(unheld) > _MAX_DIFFERENCES or _is_due(checkout, base):
+            base, files = checkout.next_base(base, files), dict(unheld)
+        return Snapshot(
+            root=last.root,
+            time=started,
+            base=base,
+            files=files,
+            head=head,
+            head_stamp=head_stamp,
+            reflog_size=reflog_size,
+        )
+
+    def _version(self, last: Snapshot, name: str) -> Version | None:
+        path, known = f"{last.root}/{name}", last.files.get(name)
+        if known and known.blob and not _is_fresh(known, last):
+            found = look_at(path)
+            if found and found.stamp == known.stamp:
+                return known
+        return self.capture(path)
+
+    def _rescue(self, checkout: Checkout, base: str, head: str) -> None:
+        """Store what the base borrowed from a commit that is no longer HEAD."""
+        for name in checkout.names_not_in(head, base):
+            version = checkout.version_in(base, name)
+            if version and version.blob and not self.objects.has(version.blob):
+                self.capture(f"{checkout.root}/{name}")
+
+    def _check_limits(self, root: Path, untracked: list[str]) -> None:
+        limits.check_count(len(untracked))
+        if len(untracked) * self._max_bytes > limits.MAX_UNTRACKED_BYTES:
+            found = filter(None, (look_at(f"{root}/{name}") for name in untracked))
+            limits.check_size(sum(v.size for v in found if v.size <= self._max_bytes))
+
+    def _own_folders(self, root: Path) -> list[str]:
+        state = Path(os.path.realpath(self._project.state_home))
+        if not state.is_relative_to(root):
+            return []
+        return ["/" + re.sub(r"([*?\[\\])", r"\\\1", state.relative_to(root).as_posix())]
+
+    def _may_store(self, path: str, version: Version) -> bool:
+        is_link = stat.S_ISLNK(version.mode)
+        return is_link or (version.size <= self._max_bytes and not self._secrets.holds(Path(path)))
+
+    def _without_secrets(self, change: FileChange) -> FileChange:
+        """A base lists committed files whatever they are, but these must not be copied."""
+        before, after = (
+            structs.replace(version, blob=None)
+            if version and not version.stamp and not self._may_store(change.path, version)
+            else version
+            for version in (change.before, change.after)
+        )
+        return FileChange(change.path, before, after, change.owner)
+
+    def _borrowed(self, files: list[FileChange]) -> dict[Path, list[Version]]:
+        found: dict[Path, list[Version]] = {}
+        deepest_first = sorted(self._checkouts, reverse=True)
+        for change in files:
+            for version in (change.before, change.after):
+                if version and version.blob and not self.objects.has(version.blob):
+                    holders = filter(Path(change.path).is_relative_to, deepest_first)
+                    found.setdefault(next(holders, self._project.root), []).append(version)
+        return found
+
+    @cached_property
+    def _secrets(self) -> Secrets:
+        return self._project.cached(Secrets)
+
+
+def _is_fresh(version: Version, snapshot: Snapshot) -> bool:
+    """Whether the file could have changed again since, with no new time to show for it."""
+    return not version.stamp or max(version.stamp[:2]) / 1e9 > snapshot.time - _TICK_SECONDS
+
+
+def _has_fresh_file(snapshot: Snapshot) -> bool:
+    return any(version and _is_fresh(version, snapshot) for version in snapshot.files.values())
+
+
+def _is_older(path: str, moment: float) -> bool:
+    found = stamp(path)
+    return found is not None and max(found[:2]) / 1e9 < moment
+
+
+def _is_due(checkout: Checkout, base: str) -> bool:
+    return _is_older(str(checkout.listing_path(base)), time.time() - _BASE_SECONDS)
+
+
+def _batches(versions: Iterable[Version]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for version in versions:
+        batch.append(version.blob or "")
+        size += version.size
+        if size > _BLOBS_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
