@@ -95,6 +95,8 @@ class RunConfig(Table, frozen=True, kw_only=True):
                 raise ValueError("A hook on WorktreeCreate must make the worktree. Use Python")
             if self.matcher and SPECS[event].matches is None:
                 raise ValueError(f"{event} has nothing for a `matcher` to match")
+            if event == "FileChanged" and not (self.files or self.matcher):
+                raise ValueError("FileChanged needs `files`, to know what to watch")
             if self.needs_files and event not in FILE_EVENTS:
                 raise ValueError(f"{event} has no changed files. {', '.join(FILE_EVENTS)} do")
 
@@ -140,6 +142,9 @@ class PythonConfig(Table, frozen=True, kw_only=True):
     plugins: Annotated[
         tuple[str, ...], Meta(description="Entry points of the group `tenter.hooks`, by name.")
     ] = ()
+    required: Annotated[
+        bool, Meta(description="Stop a tool call if a hook on it fails, or a file does not load.")
+    ] = False
 
 
 def check_matcher(key: str, matcher: str) -> None:

@@ -1,6 +1,7 @@
 """Rules on the user's prompt, and the built-in one against a pasted credential."""
 
 import re
+from typing import Final
 
 from tenter.config.team import RuleConfig
 from tenter.hooks.interface import HookContext
@@ -9,7 +10,7 @@ from tenter.protocol.events import UserPromptSubmit
 from tenter.protocol.replies import Reply, merge
 from tenter.redact import find_credentials
 
-PASTED_CREDENTIAL = "pasted-credential"
+PASTED_CREDENTIAL: Final = "pasted-credential"
 _SHORTEST_KNOWN = 12  # a shorter value from `.env` may be an ordinary word
 
 

@@ -1,0 +1,20 @@
+"""What the agent is told when a session or a subagent starts, and after compaction."""
+
+from tenter.hooks.interface import HookContext
+from tenter.hooks.unseen import tell
+from tenter.protocol.events import Event
+from tenter.protocol.replies import Reply
+
+
+def brief(event: Event, context: HookContext) -> Reply | None:
+    config = context.config
+    wanted = config.context
+    has_summary = wanted.summary and (config.guard.protect or config.check)
+    if not (wanted.git or wanted.text or wanted.files or wanted.run or has_summary):
+        return None
+    from tenter.hooks.context.fit import fit
+    from tenter.hooks.context.sections import gather
+
+    sections, problems = gather(context)
+    news = [problem for problem in problems if context.session.first_time(problem)]
+    return Reply(context=fit(sections), notice=tell("\n".join(news), context) if news else "")

@@ -1,0 +1,1 @@
+"""Tell the user, wherever they are, that the agent is done, has failed or is waiting."""

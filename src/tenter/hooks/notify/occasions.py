@@ -1,0 +1,122 @@
+"""Decide when there is something true to tell, and tell it once."""
+
+import time
+import zlib
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from tenter.config.team import NotifyConfig, Occasion
+from tenter.hooks.interface import Happening, HookContext
+from tenter.hooks.notify.message import compose, summarise
+from tenter.hooks.notify.outbox import dispatch
+from tenter.hooks.notify.targets import resolve
+from tenter.hooks.unseen import overdue, tell
+from tenter.protocol import events as e
+from tenter.protocol.replies import Reply
+
+_QUESTIONS = (
+    "permission_prompt",
+    "worker_permission_prompt",
+    "elicitation_dialog",
+    "agent_needs_input",
+)
+
+
+class NotifiedTurn(Struct):
+    started: float | None = None
+    ending: Occasion | None = None  # how the turn was said to end
+    last_words: int = 0  # a checksum, to know the same Stop when it comes twice
+    reminded: bool = False
+    held: str | None = None  # the summary of a Stop that left background work running
+    gave_up: str = ""
+
+
+class News(NamedTuple):
+    occasion: Occasion
+    summary: str
+    instead_of: Occasion | None = None  # not for the targets that are told of this
+
+
+def observe(event: e.Event, context: HookContext) -> Reply | None:
+    with context.session.edit(NotifiedTurn) as turn:
+        news = _news(event, context, turn)
+        seconds = None if turn.started is None else max(0.0, time.time() - turn.started)
+    notices = [overdue(context)]
+    if news:
+        notices += _send(news, seconds, context)
+    elif isinstance(event, e.SessionStart):
+        notices += _new_problems(resolve(context.config.notify, context.project)[1], context)
+    return Reply(notice="\n".join(filter(None, notices)))
+
+
+def _news(event: e.Event, context: HookContext, turn: NotifiedTurn) -> News | None:
+    match event:
+        case e.UserPromptSubmit() if not context.reply.decision:
+            # The notice of a finished background task carries on the turn that started it.
+            if not event.is_task_notice or turn.ending:
+                turn.started, turn.gave_up = time.time(), ""
+            turn.ending, turn.reminded, turn.held = None, False, None
+        case e.Stop():
+            return _stopped(event, context, turn)
+        case e.StopFailure():
+            turn.ending, turn.held = "failed", None
+            cause = event.last_assistant_message or f"The client gave an error: {event.error}"
+            return News("failed", summarise(cause, context.project))
+        case e.SessionEnd() if turn.held is not None:
+            return _ending(turn, turn.held)
+        case e.Notification() if event.notification_type in _QUESTIONS:
+            return News("waiting", summarise(event.message, context.project))
+        case e.Notification(notification_type="idle_prompt") if not turn.reminded:
+            turn.reminded = True
+            return News("waiting", summarise(event.message, context.project), turn.ending)
+    return None
+
+
+def _stopped(event: e.Stop, context: HookContext, turn: NotifiedTurn) -> News | None:
+    reply = context.reply
+    given_up = [h for h in context.happenings if h.outcome == "gave-up"]
+    if given_up:
+        causes = (f"`{gate.name}` still fails. {gate.detail}" for gate in given_up)
+        turn.gave_up = summarise("\n".join(causes), context.project)
+    elif any(h.kind == "gate" and h.outcome == "passed" for h in context.happenings):
+        turn.gave_up = ""
+    if (reply.decision or reply.context) and not reply.end_turn:
+        return None  # either one sends the agent back to work
+    summary = summarise(event.last_assistant_message or "", context.project)
+    if event.has_running_tasks:
+        turn.held = summary
+        return None
+    before = turn.ending, turn.last_words
+    news = _ending(turn, summary)
+    turn.last_words = zlib.crc32(f"{event.prompt_id} {summary}".encode())
+    is_same_turn = event.stop_hook_active or turn.last_words == before[1]
+    return None if is_same_turn and before[0] == news.occasion else news
+
+
+def _ending(turn: NotifiedTurn, summary: str) -> News:
+    news = News("failed", turn.gave_up) if turn.gave_up else News("done", summary)
+    turn.ending, turn.held = news.occasion, None
+    return news
+
+
+def _wants(config: NotifyConfig, news: News, seconds: float | None) -> bool:
+    too_short = news.occasion == "done" and seconds is not None and seconds < config.min_seconds
+    return news.occasion in config.on and news.instead_of not in config.on and not too_short
+
+
+def _send(news: News, seconds: float | None, context: HookContext) -> list[str]:
+    wanting = [config for config in context.config.notify if _wants(config, news, seconds)]
+    targets, problems = resolve(wanting, context.project)
+    if targets:
+        message = compose(news.occasion, news.summary, seconds, context.project)
+        dispatch(message, targets, context.project)
+    context.happenings += [
+        Happening(kind="notify", name=news.occasion, outcome="error", detail=problem)
+        for problem in problems
+    ]
+    return _new_problems(problems, context)
+
+
+def _new_problems(problems: list[str], context: HookContext) -> list[str]:
+    return [tell(problem, context) for problem in problems if context.session.first_time(problem)]

@@ -1,0 +1,1 @@
+"""Users' own hooks. They run in a process of their own, where they can harm no other hook."""

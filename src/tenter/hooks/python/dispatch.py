@@ -1,0 +1,74 @@
+"""Give an event to the users' hooks that want it."""
+
+import time
+from collections.abc import Iterator
+
+from msgspec import structs
+
+from tenter.hooks.interface import Happening, HookContext
+from tenter.hooks.python.messages import Call
+from tenter.hooks.python.sources import Source, open_sources
+from tenter.hooks.registry import DECIDERS
+from tenter.hooks.unseen import overdue, tell
+from tenter.project.masking import masked
+from tenter.project.project import Project
+from tenter.protocol.events import Event, PreToolUse
+from tenter.protocol.replies import Reply, merge
+
+
+def run_python_hooks(event: Event, context: HookContext) -> Reply:
+    with open_sources(context.project) as sources:
+        reply = merge([r for source in sources for r in _replies(source, event, context)])
+    if isinstance(event, PreToolUse) and reply.updated_input is not None:
+        rewritten = structs.replace(event, tool_input=reply.updated_input)
+        reply = merge([reply, *_guarded(rewritten, context)])
+    return merge([reply, Reply(notice=overdue(context))])
+
+
+def python_events(project: Project) -> set[str]:
+    """The events that the project's hooks are for."""
+    with open_sources(project) as sources:
+        return {name for s in sources for hook in s.contents().hooks for name in hook.events}
+
+
+def _replies(source: Source, event: Event, context: HookContext) -> Iterator[Reply]:
+    contents = source.contents()
+    if contents.error:
+        yield _failure(source.label, contents.error, context)
+    for hook in contents.hooks:
+        if not hook.wants(event):
+            continue
+        env, started = dict(context.env), time.monotonic()
+        call = Call(hook=hook.name, payload=context.payload, cwd=str(context.cwd), env=env)
+        outcome = source.call(hook, call)
+        context.happenings += outcome.happenings
+        if outcome.error:
+            yield _failure(hook.name, outcome.error, context, time.monotonic() - started)
+        else:
+            yield outcome.reply
+
+
+def _failure(name: str, error: str, context: HookContext, seconds: float = 0) -> Reply:
+    cause = masked(error, context.project)[:500]
+    context.happenings.append(
+        Happening(kind="hook", name=name, outcome="error", detail=cause, seconds=seconds)
+    )
+    said = f"The Python hook `{name}` failed. {cause}"
+    notice = tell(said, context) if context.session.first_time(said) else ""
+    if context.config.python.required and isinstance(context.event, PreToolUse):
+        reason = f"This call was stopped, as it could not be judged. {said}"
+        return Reply(decision="deny", rule="undecidable", reason=reason, notice=notice)
+    return Reply(notice=notice)
+
+
+def _guarded(event: PreToolUse, context: HookContext) -> Iterator[Reply]:
+    """The guard and the rules have judged the call as it was, not as a hook has rewritten it."""
+    again = HookContext(event, context.payload, context.cwd, context.project)
+    for builtin in DECIDERS:
+        if not (builtin.guards and builtin.applies("PreToolUse", context.config)):
+            continue
+        try:
+            yield builtin.load()(event, again) or Reply()
+        except Exception:
+            reason = "A Python hook rewrote this call into one that Tenter cannot judge."
+            yield Reply(decision="deny", rule="undecidable", reason=reason)

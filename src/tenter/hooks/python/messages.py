@@ -1,0 +1,28 @@
+"""What passes between the engine and the process that holds one file's or plug-in's hooks."""
+
+from msgspec import Struct
+
+from tenter.hooks.interface import Happening
+from tenter.hooks.python.declare import Subscription
+from tenter.protocol.replies import Reply
+
+
+class Call(Struct, frozen=True, kw_only=True):
+    """Run one hook. A request of `null` asks for the `Contents` instead."""
+
+    hook: str
+    payload: bytes
+    cwd: str
+    env: dict[str, str]
+
+
+class Outcome(Struct, frozen=True, kw_only=True):
+    reply: Reply = Reply()
+    happenings: list[Happening] = []
+    error: str = ""
+
+
+class Contents(Struct, frozen=True, kw_only=True):
+    hooks: list[Subscription] = []
+    files: list[str] = []  # that were imported for them
+    error: str = ""

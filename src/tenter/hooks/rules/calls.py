@@ -1,0 +1,104 @@
+"""Rules on a tool call: on its tool, and on what it would run, touch and write."""
+
+import re
+import shlex
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tenter.config.team import RuleConfig, listed
+from tenter.effects.model import UNKNOWN, Effect, Run, Write
+from tenter.hooks.interface import HookContext
+from tenter.hooks.rules.command_patterns import first_match
+from tenter.hooks.rules.touches import touches
+from tenter.project.masking import masked
+from tenter.protocol.events import PreToolUse
+from tenter.protocol.matcher import matches
+from tenter.protocol.replies import Reply, merge
+from tenter.protocol.tools import EditInput, McpInput, OtherInput
+
+_SHOWN_CHARACTERS = 160
+_MAX_COMPARED_BYTES = 16 * 2**20
+
+
+def judge_call(event: PreToolUse, context: HookContext) -> Reply:
+    """Keeps no state and runs nothing, so that past calls can be replayed through it."""
+    replies = []
+    for rule in context.config.rule:
+        if rule.prompt or rule.judge or not matches(rule.tool, event.tool_name):
+            continue
+        if breach := _breach(rule, event, context):
+            replies.append(_reply(rule, masked(breach, context.project)))
+    return merge(replies)
+
+
+def _breach(rule: RuleConfig, event: PreToolUse, context: HookContext) -> str | None:
+    """What the call does that the rule is about, if all of its conditions hold."""
+    breach: str | None = f"uses {event.tool_name}"
+    if rule.command:
+        runs = (effect for effect in context.effects if isinstance(effect, Run))
+        if not (run := first_match(listed(rule.command), runs)):
+            return None
+        breach = f"runs `{shlex.join(a.replace(UNKNOWN, '...') for a in run.argv)}`{_via(run)}"
+    if rule.path or rule.content:
+        breach = next(_file_breaches(rule, event, context), None)
+    return breach
+
+
+def _file_breaches(rule: RuleConfig, event: PreToolUse, context: HookContext) -> Iterator[str]:
+    for verb, path, effect in touches(rule, event, context):
+        place = context.project.display(path).replace(UNKNOWN, "...") + _via(effect)
+        if not rule.content:
+            yield f"{verb} {place}"
+        elif isinstance(effect, Write) and (added := _added(rule.content, effect, event)):
+            yield f"writes `{added}` to {place}"
+    if not rule.path and rule.tool and isinstance(event.input, McpInput | OtherInput):
+        for text in _strings(event.tool_input):
+            yield from (f"gives `{t}` to {event.tool_name}" for t in _found(rule.content, text))
+
+
+def _added(pattern: str, write: Write, event: PreToolUse) -> str | None:
+    """A match that was not there before: the agent is not blamed for what it only keeps."""
+    found = _found(pattern, write.content or "")
+    if found and isinstance(edit := event.input, EditInput):
+        found -= _found(pattern, edit.old)
+    elif found and write.how == "replace":
+        found -= _found(pattern, _present_text(write.path))
+    return next(iter(found), None)
+
+
+def _found(pattern: str, text: str) -> Counter[str]:
+    matched = re.finditer(pattern, text.replace("\r\n", "\n"), re.MULTILINE)
+    return Counter(match[0] for match in matched if match[0])
+
+
+def _present_text(path: Path) -> str:
+    try:
+        is_small = path.is_file() and path.stat().st_size <= _MAX_COMPARED_BYTES
+        return path.read_text(encoding="utf-8-sig", errors="replace") if is_small else ""
+    except (OSError, ValueError):
+        return ""
+
+
+def _strings(arguments: Any) -> Iterator[str]:
+    waiting = [arguments]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict | list):
+            waiting += value.values() if isinstance(value, dict) else value
+
+
+def _via(effect: Effect) -> str:
+    return f" (through {effect.via[0]})" if effect.via else ""
+
+
+def _reply(rule: RuleConfig, breach: str) -> Reply:
+    if len(breach) > _SHOWN_CHARACTERS:
+        breach = breach[:_SHOWN_CHARACTERS] + "…"
+    said = f"{rule.name}: this {breach}. {rule.say or 'A rule in tenter.toml is against that.'}"
+    if rule.action == "warn":
+        return Reply(rule=rule.name, context=said)
+    return Reply(decision=rule.action, rule=rule.name, reason=said)

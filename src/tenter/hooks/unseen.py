@@ -1,0 +1,45 @@
+"""Failures that happen where the user cannot see them, kept until the user can."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from tenter.hooks.interface import HookContext
+from tenter.project.state import Store
+
+# The client shows a hook's notice on these. It drops one on SessionEnd, for instance.
+_TURN_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
+_TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch")
+_MOST_KEPT = 10
+
+
+class Unseen(Struct):
+    notices: list[str] = []
+
+
+def tell(notice: str, context: HookContext) -> str:
+    """The notice, if this event can show it; otherwise it is kept for one that can."""
+    if context.event.hook_event_name in (*_TURN_EVENTS, *_TOOL_EVENTS):
+        return notice
+    tell_later(context.project.state, notice)
+    return ""
+
+
+def tell_later(state: Path, notice: str) -> None:
+    with Store(state).edit(Unseen) as unseen:
+        unseen.notices = list(dict.fromkeys([*unseen.notices, notice]))[-_MOST_KEPT:]
+
+
+def overdue(context: HookContext) -> str:
+    """The kept notices, at the start of a session or at either end of a turn."""
+    is_due = context.event.hook_event_name in _TURN_EVENTS
+    return "\n".join(take_unseen(context.project.state)) if is_due else ""
+
+
+def take_unseen(state: Path) -> list[str]:
+    store = Store(state)
+    if not store.load(Unseen).notices:
+        return []
+    with store.edit(Unseen) as unseen:
+        notices, unseen.notices = unseen.notices, []
+    return notices

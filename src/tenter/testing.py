@@ -1,0 +1,54 @@
+"""Test a hook without the client.
+
+    from tenter.testing import bash, fire
+
+    assert fire(no_deploys, bash("cd api && make deploy")).decision == "deny"
+
+No call is ever run, and whatever a hook stores goes to a temporary folder.
+"""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from tenter.hooks.interface import HookContext
+from tenter.hooks.python.declare import Hook
+from tenter.project.project import open_project
+from tenter.protocol.events import Event, PreToolUse
+from tenter.protocol.replies import Reply
+
+__all__ = ["bash", "event", "fire", "tool_call"]
+
+E = TypeVar("E", bound=Event)
+
+
+def fire(hook: Hook[Any], event: Event, *, cwd: Path | str = ".") -> Reply:
+    """The hook's reply; `Reply()` if it is silent, or if it is not for this event.
+
+    The project is the one around `cwd`. Raises TenterError if the event cannot take the reply.
+    """
+    if not hook.subscription.wants(event):
+        return Reply()
+    folder = Path(cwd).resolve()
+    with tempfile.TemporaryDirectory() as scratch:
+        own = {"XDG_STATE_HOME": scratch, "XDG_CONFIG_HOME": scratch, "CLAUDE_PROJECT_DIR": ""}
+        project = open_project(folder, {**os.environ, **own}, vouched=True)
+        return hook(event, HookContext(event, msgspec.json.encode(event), folder, project))
+
+
+def event(kind: type[E], **fields: Any) -> E:
+    """Any event, as in `event(UserPromptSubmit, prompt="Ship it")`."""
+    return kind(hook_event_name=kind.__name__, **fields)
+
+
+def tool_call(tool: str, /, **tool_input: Any) -> PreToolUse:
+    """A call that is about to run, as in `tool_call("Write", file_path="a.py", content="")`."""
+    return event(PreToolUse, tool_name=tool, tool_input=tool_input)
+
+
+def bash(command: str) -> PreToolUse:
+    """A Bash call that is about to run."""
+    return tool_call("Bash", command=command)

@@ -1,0 +1,59 @@
+import json
+
+import pytest
+
+from tenter.config.load import parse_config
+from tenter.install.judges import is_judge, judge_groups, needed_events
+from tests.support.sandbox import shown
+
+RULE = """
+[[rule]]
+name = "billing"
+tool = "Edit|Write"
+judge = "Refuse refunds of $1 or $100, and {braces}."
+"""
+WRITE = {"tool": "Write", "input": {"file_path": "refund.py", "content": "REFUND = 100\n"}}
+
+
+def test_rules_become_the_clients_handlers(tmp_path):
+    text = f'{RULE}{RULE}investigate = true\n[[run]]\non = ["Stop", "PreCompact"]\nrun = "x"'
+    config, _ = parse_config(tmp_path, text)
+    groups = judge_groups(config)["PreToolUse"]
+    handlers = [group["hooks"][0] for group in groups]
+    assert [group["matcher"] for group in groups] == ["Edit|Write"] * 2
+    assert [handler["type"] for handler in handlers] == ["prompt", "agent"]
+    assert all(map(is_judge, handlers))
+    assert not is_judge({"type": "prompt", "prompt": "The user's own"})
+    assert needed_events(config) == {"Stop", "PreCompact"}
+
+
+def test_the_user_is_told_when_a_rule_is_not_installed(box):
+    box.commit({"tenter.toml": ""})
+    box.tenter("init")
+    box.write({"tenter.toml": RULE})
+    assert "tenter init" in box.fire("SessionStart", source="startup").notice
+
+
+@pytest.mark.client
+def test_a_refusal_reaches_the_agent_and_the_turn_goes_on(box):
+    box.commit({"tenter.toml": RULE})
+    box.tenter("init")
+    run = box.drive([WRITE], side_reply='{"ok": false, "reason": "billing: no refunds"}')
+    assert "billing: no refunds" in shown(run, 0)
+    assert not (box.root / "refund.py").exists()
+    [asked] = [r for r in map(json.dumps, run.side_requests) if "tenter.toml" in r]
+    assert "refunds of $1 or $100, and {braces}." in asked
+    assert "REFUND = 100" in asked
+    box.drive([WRITE])
+    assert (box.root / "refund.py").exists()
+
+
+@pytest.mark.client
+def test_an_investigating_judge_refuses_and_the_turn_goes_on(box):
+    box.commit({"tenter.toml": f"{RULE}investigate = true\n"})
+    box.tenter("init")
+    verdict = {"tool": "StructuredOutput", "input": {"ok": False, "reason": "billing: no refunds"}}
+    run = box.drive([WRITE, verdict])
+    assert "The rule `billing`" in shown(run, 0)
+    assert "billing: no refunds" in shown(run, 1)
+    assert not (box.root / "refund.py").exists()
