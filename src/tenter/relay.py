@@ -9,6 +9,10 @@ with BEGUN and a name before a side effect; and last with RESULT and the marshal
 import marshal
 import sys
 
+TYPE_CHECKING = False  # importing `typing` takes longer than a verdict
+if TYPE_CHECKING:
+    from typing import NoReturn
+
 PULSE, BEGUN, RESULT = b".", b"!", b"="
 PATIENCE_SECONDS = 0.5  # without a pulse for this long, the resident counts as frozen
 MAX_RELAYED_BYTES = 2**20  # a larger payload would hold up the resident's other callers
@@ -67,12 +71,11 @@ if sys.platform != "win32":
         progress, _, result = heard.partition(RESULT)
         try:
             finish(*marshal.loads(result))
-        except (EOFError, ValueError):
-            pass  # it is missing, stale or dead
-        return payload, cwd, progress, frozen
+        except (EOFError, ValueError):  # it is missing, stale or dead
+            return payload, cwd, progress, frozen
 
 
-def finish(stdout: bytes, stderr: bytes, exit_code: int) -> None:
+def finish(stdout: bytes, stderr: bytes, exit_code: int) -> "NoReturn":
     """Answer the client and exit, skipping the interpreter's millisecond of tidying up."""
     for stream, data in ((sys.stdout, stdout), (sys.stderr, stderr)):
         if data:

@@ -15,7 +15,7 @@ from tenter.hooks.setup import events_of_python_hooks
 from tenter.install.edits import Edit
 from tenter.install.handlers import STANDARD_EVENTS, Scope
 from tenter.install.judges import judge_groups, needed_events
-from tenter.install.plan import plan_install, plan_uninstall
+from tenter.install.plan import Plan, plan_install, plan_uninstall
 from tenter.install.starter import starter_config, worth_protecting
 from tenter.install.status import installed_scopes
 from tenter.install.trial import try_samples
@@ -36,29 +36,18 @@ def init(shared: Shared = False, user: User = False, dry_run: DryRun = False) ->
     at_home = project.root == project.home.resolve()
     if at_home and not user:
         raise TenterError("This is your home folder. Run this in a project, or add --user.")
-    if user and (at_home or not (project.repo or project.config_path.exists())):
-        plan, edits = plan_install(project, {"user": Config()}, set()), []
-        is_project = False
-    else:
-        is_project = True
-        with working("Looking at the project"):
-            text, edits = _config_text(project)
-        own = project.with_config(text).config
-        events = set() if dry_run else events_of_python_hooks(project)
-        plan = plan_install(project, _configs(project, own, scopes, events), events)
+    is_project = not user or (not at_home and bool(project.repo or project.config_path.exists()))
+    with working("Looking at the project"):
+        plan = _plan_project(project, scopes) if is_project else _plan_user(project)
     if dry_run:
-        _show_differences(project, [*edits, *plan.edits])
+        _show_differences(project, plan.edits)
         return
-    for edit in edits:
-        edit.apply()
+    plan.install()
+    _show_outcome(project, plan.edits)
     if is_project:
         grant_trust(project)
-    plan.install()
-    _show_outcome(project, [*edits, *plan.edits])
-    project = current_project()
-    if is_project:
-        _show_config(project)
-    _show_samples(project)
+        _show_config(current_project())
+    _show_samples(current_project())
     out.print("\nTenter is on from the next Claude Code session.")
 
 
@@ -86,13 +75,22 @@ def _scopes(shared: bool, user: bool) -> list[Scope]:
     return ["user"] if user else ["local", "shared"] if shared else []
 
 
-def _config_text(project: Project) -> tuple[str, list[Edit]]:
+def _plan_user(project: Project) -> Plan:
+    return plan_install(project, {"user": Config()}, set())
+
+
+def _plan_project(project: Project, scopes: list[Scope]) -> Plan:
     if project.loaded.error:
         raise TenterError(project.loaded.error)
     if project.config_path.exists():
-        return read_text(project.config_path), []
-    text = starter_config(detect_checks(project.root, project.env), worth_protecting(project))
-    return text, [Edit(project.root / project.config_path.name, None, text.encode())]
+        text, created = read_text(project.config_path), []
+    else:
+        text = starter_config(detect_checks(project.root, project.env), worth_protecting(project))
+        created = [Edit(project.root / project.config_path.name, None, text.encode())]
+    events = events_of_python_hooks(project)
+    configs = _configs(project, project.with_config(text).config, scopes, events)
+    plan = plan_install(project, configs, events)
+    return Plan(plan.files, created + plan.edits)
 
 
 def _configs(

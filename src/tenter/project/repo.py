@@ -16,8 +16,10 @@ class Repo(Struct, frozen=True):
         """The main checkout, or this one if the repository is bare or a submodule."""
         return self.common_dir.parent if self.common_dir.name == ".git" else self.root
 
-    def is_known_worktree(self) -> bool:
-        """Whether the repository, for its part, lists this linked worktree."""
+    def owns_this_tree(self) -> bool:
+        """Whether the repository, for its part, has this as its checkout or a linked worktree."""
+        if self.common_dir.parent == self.root:
+            return True
         listed = self.git_dir.parent == self.common_dir / "worktrees"
         return listed and _follow(self.git_dir / "gitdir") == self.root / ".git"
 

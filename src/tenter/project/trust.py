@@ -12,11 +12,13 @@ _MARKER = "trusted"
 
 
 def is_trusted(project: "Project") -> bool:
-    if not os.path.exists(project.state / _MARKER):
+    marker = project.state / _MARKER
+    if not os.path.exists(marker):
         return False
     # Any folder can hold a `.git` file that claims to be a worktree of a trusted repository.
-    repo = project.repo
-    return repo is None or repo.git_dir == repo.common_dir or repo.is_known_worktree()
+    if project.repo is None or project.repo.owns_this_tree():
+        return True
+    return marker.read_bytes() == os.fsencode(project.root)  # a submodule, or a separate git dir
 
 
 def grant_trust(project: "Project") -> None:

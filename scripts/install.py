@@ -1,0 +1,54 @@
+"""Install Tenter from this clone into an environment of its own, then run `tenter init`.
+
+    python scripts/install.py PROJECT [INIT OPTION...]
+
+With uv or pipx at hand, `uv tool install .` or `pipx install .` does the same as the first half.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+CLONE = Path(__file__).resolve().parents[1]
+
+
+def install() -> Path:
+    data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
+    environment = data / "tenter" / "venv"
+    venv.create(environment, with_pip=True, symlinks=os.name != "nt")
+    programs = environment / ("Scripts" if os.name == "nt" else "bin")
+    print(f"Installing Tenter into {environment}", flush=True)
+    subprocess.run([programs / "python", "-m", "pip", "install", "--quiet", CLONE], check=True)
+    return programs / "tenter"
+
+
+def put_on_path(command: Path) -> None:
+    folder = command.parent
+    if os.name != "nt":
+        folder = Path.home() / ".local" / "bin"
+        folder.mkdir(parents=True, exist_ok=True)
+        if not (folder / "tenter").exists():
+            (folder / "tenter").unlink(missing_ok=True)  # a link to an environment that is gone
+            (folder / "tenter").symlink_to(command)
+    if not shutil.which("tenter"):
+        print(f"To run `tenter` by name, add {folder} to your PATH.", flush=True)
+
+
+def main() -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Tenter needs Python 3.11 or later.")
+    if not sys.argv[1:] or not os.path.isdir(sys.argv[1]):
+        sys.exit(f"Name your project's folder: python {sys.argv[0]} PROJECT")
+    try:
+        command = install()
+    except subprocess.CalledProcessError as error:
+        return error.returncode
+    put_on_path(command)
+    return subprocess.run([command, "init", *sys.argv[2:]], cwd=sys.argv[1]).returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main())

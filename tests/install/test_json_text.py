@@ -1,0 +1,34 @@
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tenter.install.json_text import with_member
+
+tricky_text = st.text('{}[]",: \\\nhoksé', max_size=6)
+values = st.recursive(
+    st.booleans() | st.integers() | tricky_text,
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(tricky_text, inner, max_size=2),
+    max_leaves=4,
+)
+objects = st.dictionaries(tricky_text | st.just("hooks"), values, max_size=4)
+indents = st.sampled_from([None, 0, 2, 4, "\t"])
+
+
+@given(objects, indents, values)
+def test_setting_a_key_changes_nothing_else(original, indent, value):
+    changed = json.loads(with_member(json.dumps(original, indent=indent), "hooks", value))
+    assert list(changed.items()) == list((original | {"hooks": value}).items())
+
+
+@given(objects, indents)
+def test_removing_a_key_keeps_the_others(original, indent):
+    changed = json.loads(with_member(json.dumps(original, indent=indent), "hooks", None))
+    assert changed == {key: value for key, value in original.items() if key != "hooks"}
+
+
+def test_the_rest_keeps_its_very_text():
+    text = '{\n\t"n": 1.50,  "allow": ["a", "\\u00e9"]\n}'
+    added = with_member(text, "hooks", {"a": 1})
+    assert added == text[:-2] + ',\n\t"hooks": {\n\t\t"a": 1\n\t}\n}'
+    assert with_member(added, "hooks", None) == text

@@ -1,0 +1,45 @@
+import os
+import sys
+
+import psutil
+import pytest
+
+from tenter.process.run import StartError, run
+from tests.support.waiting import has_ended, wait_until
+
+SLEEPER = (
+    "import subprocess, sys;"
+    "child = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(60)'], "
+    "start_new_session=True);"
+    "print(child.pid, flush=True);"
+)
+
+
+def python(code, tmp_path, **options):
+    return run([sys.executable, "-c", code], cwd=tmp_path, env=os.environ, **options)
+
+
+def test_large_input_and_output_pass_whole(tmp_path):
+    code = "import sys, time; time.sleep(1.2); sys.stdout.write(sys.stdin.read())"
+    assert python(code, tmp_path, timeout=60, stdin=b"x" * 2**21).stdout == b"x" * 2**21
+
+
+def test_a_time_out_kills_even_a_child_in_its_own_session(tmp_path):
+    done = python(SLEEPER + "child.wait()", tmp_path, timeout=3)
+    assert done.exit_code is None
+    wait_until(lambda: has_ended(int(done.stdout)))
+
+
+def test_a_daemon_that_keeps_the_pipes_does_not_hold_up_the_result(tmp_path):
+    done = python(SLEEPER, tmp_path, timeout=50)
+    daemon = psutil.Process(int(done.stdout))
+    assert (done.exit_code, has_ended(daemon.pid)) == (0, False)
+    daemon.kill()
+
+
+def test_a_program_is_never_taken_from_the_working_folder(tmp_path, monkeypatch):
+    (tmp_path / "git").write_text("#!/bin/sh\n")
+    (tmp_path / "git").chmod(0o755)
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(StartError, match="`git` is not installed"):
+        run(["git"], cwd=tmp_path, env={"PATH": "."}, timeout=5)

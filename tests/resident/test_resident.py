@@ -1,0 +1,169 @@
+"""The relay and the resident as real processes, with this test's own process tree as the client."""
+
+import json
+import shutil
+import signal
+import stat
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+
+import tenter
+from tests.support.sandbox import Answer
+from tests.support.waiting import has_ended, wait_until
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="there is no resident on Windows")
+RESET = "git reset --hard"
+WAIT_FOR_GO = "echo ran >> ../runs; for i in $(seq 600); do [ -e ../go ] && break; sleep 0.1; done"
+
+
+class Session:
+    def __init__(self, box, client):
+        self.box = box
+        self.client = client
+        self.package = Path(tenter.__file__).parent
+        self.env = {"TENTER_RESIDENT": "1", "CLAUDE_PID": str(client.pid)}
+        self.folder = box.home / ".local/state/tenter/run"
+
+    def fire(self, event, env=None, **fields):
+        argv = [sys.executable, "-IS", self.package / "launch.py"]
+        payload = json.dumps(self.box.payload(event, **fields))
+        done = self.box.run(*argv, stdin=payload, env=self.env | (env or {}))
+        return Answer(done.stdout, done.stderr, done.returncode)
+
+    def bash(self, command, **options):
+        return self.fire("PreToolUse", tool_name="Bash", tool_input={"command": command}, **options)
+
+    def sockets(self):
+        return [path for path in self.folder.glob("*") if path.is_socket()]
+
+    def warm(self):
+        self.bash("ls")
+        [socket] = wait_until(self.sockets)
+        return psutil.Process(int(socket.with_suffix(".pid").read_text()))
+
+    def residents(self):
+        processes = psutil.process_iter(["cmdline", "environ"])
+        ours = (p for p in processes if (p.info["environ"] or {}).get("HOME") == str(self.box.home))
+        return [process for process in ours if "tenter.resident" in process.info["cmdline"]]
+
+
+@pytest.fixture
+def session(box):
+    box.commit({"a.txt": "one", "tenter.toml": ""})
+    box.write({"a.txt": "two"})
+    box.trust()
+    client = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
+    started = Session(box, client)
+    yield started
+    client.kill()
+    client.wait()
+    (box.root.parent / "go").touch()
+    # Whatever a test did to it, nothing outlives the client.
+    wait_until(lambda: not started.residents(), seconds=90)
+
+
+def test_warm_and_cold_replies_are_identical(session):
+    session.box.write({".env": "API_TOKEN=made-up-value-4821\n"})
+    commands = ["ls", RESET, "cat .env", "rm -rf ~", "psql -c 'drop table t'", "echo 'é", "git log"]
+    resident = session.warm()
+    warm = [session.bash(command) for command in commands]
+    assert warm == [session.bash(command, env={"TENTER_RESIDENT": "0"}) for command in commands]
+    assert [answer.stopped for answer in warm] == [False, True, True, True, True, True, False]
+    assert session.residents() == [resident]
+
+
+def test_the_resident_is_what_answers(session):
+    resident = session.warm()
+    session.box.write({"tenter.toml": '[[run]]\non = "Setup"\nrun = "echo $PPID > ../parent"\n'})
+    session.fire("Setup")
+    assert int(session.box.read("../parent")) == resident.pid
+
+
+def test_each_call_has_its_callers_environment_and_the_newest_config(session):
+    session.warm()
+    assert session.bash('rm -rf "$OUT"', env={"OUT": "build"}).silent
+    assert session.bash('rm -rf "$OUT"', env={"OUT": str(session.box.home)}).stopped
+    assert session.bash("touch b/x").silent
+    session.box.write({"tenter.toml": '[guard.protect]\n"b/**" = "Hands off."\n'})
+    assert "Hands off." in session.bash("touch b/x").reason
+
+
+def test_only_this_user_can_reach_it(session):
+    resident = session.warm()
+    assert stat.S_IMODE(session.folder.stat().st_mode) == 0o700
+    assert resident.net_connections("inet") == []
+
+
+@pytest.mark.scenario("background-process-stops-answering")
+@pytest.mark.parametrize("how", [signal.SIGSTOP, signal.SIGKILL])
+def test_a_frozen_or_dead_resident_loses_no_verdict(session, how):
+    resident = session.warm()
+    resident.send_signal(how)
+    commands = [RESET, *["ls"] * 19]
+    answers = [session.bash(command, tool_use_id=f"t{n}") for n, command in enumerate(commands)]
+    assert [answer.stopped for answer in answers] == [True, *[False] * 19]
+    assert has_ended(resident.pid)
+    logged = session.box.tenter("log", "--json").stdout
+    assert logged.count(RESET + '"') == 1
+
+
+def test_racing_first_calls_leave_one_resident(session):
+    with ThreadPoolExecutor(6) as pool:
+        answers = list(pool.map(session.bash, [RESET] * 6))
+    assert all(answer.stopped for answer in answers)
+    wait_until(lambda: session.sockets() and len(session.residents()) == 1)
+
+
+def test_a_slow_hook_delays_no_verdict_and_is_not_repeated_when_the_resident_dies(session):
+    box = session.box
+    resident = session.warm()
+    box.write({"tenter.toml": f'[[run]]\non = "Setup"\nrun = "{WAIT_FOR_GO}"\n'})
+    with ThreadPoolExecutor(1) as pool:
+        slow = pool.submit(session.fire, "Setup")
+        wait_until((box.root.parent / "runs").exists)
+        assert session.bash(RESET).stopped
+        assert not slow.done()
+        resident.kill()
+        assert "not run again" in slow.result().notice
+    assert box.read("../runs") == "ran\n"
+
+
+@pytest.mark.scenario("old-code-answers-after-an-upgrade")
+def test_changed_code_decides_the_very_next_call(session, tmp_path):
+    session.package = shutil.copytree(session.package, tmp_path / "site" / "tenter")
+    old = session.warm()
+    assert session.bash("ls").silent
+    with (session.package / "hooks/guard/calls.py").open("a") as module:
+        module.write("\n\ndef judge_call(*_):\n    return Reply(decision='deny', reason='New.')\n")
+    assert session.bash("ls").reason == "New."
+    wait_until(lambda: has_ended(old.pid))
+
+
+def test_it_ends_with_the_session_but_not_on_clear(session):
+    resident = session.warm()
+    session.fire("SessionEnd", reason="clear")
+    session.bash("ls")
+    assert session.residents() == [resident]
+    session.fire("SessionEnd", reason="other")
+    wait_until(lambda: has_ended(resident.pid))
+    assert list(session.folder.iterdir()) == []
+
+
+def test_without_a_client_it_exits_when_idle(session):
+    del session.env["CLAUDE_PID"]
+    resident = session.warm()
+    wait_until(lambda: has_ended(resident.pid))
+
+
+def test_one_setting_turns_it_off(session):
+    resident = session.warm()
+    session.box.write({"tenter.toml": "resident = false\n"})
+    assert session.bash(RESET).stopped
+    wait_until(lambda: has_ended(resident.pid))
+    assert session.bash(RESET).stopped
+    assert session.residents() == []

@@ -1,0 +1,36 @@
+"""The docs, the examples and the list of scenarios stay true."""
+
+import json
+import re
+
+import pytest
+
+from tenter.cli.app import COMMANDS
+from tenter.config.load import parse_config
+from tests.support.tools import REPO, SHARED, needs_shared
+
+PAGES = [REPO / "README.md", *sorted(REPO.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_configs_load_and_its_links_lead_somewhere(page):
+    text = page.read_text(encoding="utf-8")
+    for block in re.findall(r"^```toml\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
+        parse_config(page, block)
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", text, flags=re.DOTALL)
+    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_command_has_help_and_is_documented(box, command):
+    assert box.tenter(command, "--help").stdout.startswith(f"Usage: tenter {command}")
+    assert any(f"tenter {command}" in page.read_text(encoding="utf-8") for page in PAGES)
+
+
+@needs_shared
+def test_every_scenario_has_a_test():
+    lines = (SHARED / "cases/scenarios.jsonl").read_bytes().splitlines()
+    tests = "".join(file.read_text(encoding="utf-8") for file in REPO.glob("tests/**/*.py"))
+    covered = set(re.findall(r'mark\.scenario\(\s*"([^"]+)"', tests))
+    assert {json.loads(line)["id"] for line in lines} - covered == set()
