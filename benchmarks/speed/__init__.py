@@ -1,0 +1,1 @@
+"""Tenter beside its alternatives. Run: python -m benchmarks.speed"""

@@ -1,0 +1,24 @@
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks.speed.direct import direct_rows, memory_line
+from benchmarks.speed.edits import edit_rows
+from benchmarks.speed.guard import guard_rows
+from benchmarks.speed.table import HEADER
+
+TABLES = {"guard": guard_rows, "edits": edit_rows, "direct": direct_rows}
+
+parser = argparse.ArgumentParser(description="Time Tenter beside its alternatives.")
+parser.add_argument("--only", action="append", choices=[*TABLES, "memory"])
+parser.add_argument("--rounds", type=int, default=5, help="sessions for each alternative")
+given = parser.parse_args()
+parts = given.only or [*TABLES, "memory"]
+
+with tempfile.TemporaryDirectory(prefix="tenter-speed-") as scratch:
+    print(HEADER)
+    for part in filter(TABLES.get, parts):
+        for row in TABLES[part](Path(scratch) / part, given.rounds):
+            print(row, flush=True)
+    if "memory" in parts:
+        print(f"\n{memory_line(Path(scratch) / 'memory')}")
