@@ -9,7 +9,7 @@ _ARGUMENTS = {
     ("mysql", "mariadb", "7z"): r"-p(?=\S)",
     ("curl", "http "): r"(?:-[a-zA-Z]{0,5}[uUa] ?|--(?:proxy-)?user[ =])(?=[^\s:]{0,99}:[^/])",
     ("curl ",): r"-b (?=\S{1,99}=)",
-    (" login", "mongo"): r"-p[ =]?",
+    (" login", "mongo"): r"-p[ =]?(?! ?(?:https|ssh)\b)",
     ("redis-cli", "valkey-cli"): r"-a ",
     ("sqlcmd", "bcp ", "zip "): r"-P ?",
     ("openssl",): r"(?:-k |pass:)",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tenter.redact.patterns import VALUE, Span, compiled, has_any, is_literal, unquoted
 
-_CLUES = ("secret", "token", "pass", "pw", "key", "auth", "cred", "cookie", "sig", "_pat")
+_CLUES = ("secret", "token", "pass", "pw", "key", "auth", "cred", "cookie", "sig", "_pat", "hook")
 _SECRET_ENDINGS = ("secret", "token", "password", "passwd", "passphrase", "apikey", "secretkey")
 _SECRET_LAST_WORDS = frozenset(
     {"auth", "authorization", "cookie", "credential", "credentials", "creds", "pass", "pw"}
@@ -29,7 +29,10 @@ _NAME = (
     r"(?:(?P<mark>(?:\\?[\"'])?\]?[ \t]{0,40}+(?::=|=>|=(?![=~])|:(?![:/]))[ \t]{0,40}+)"
     r"|[ \t]++(?=[^\s-]))"
 )
-_SCHEME = r"(?i)(?:bearer|basic|token|bot|apikey|key|negotiate|splunk|ssws|oauth)[ \t]+"
+_SETTER = r"\b(?:setx|setenv|set -[gxU]+|ENV) $"  # these take `NAME value`
+_QUOTED_SETTING = r"(?:-e|--env|-var|export)[ =]([\"'])$"  # `-e "NAME=two words"`
+_LONGEST_QUOTED = 200
+_SCHEME = r"(?i)(?:bearer|basic|token|bot|apikey|key|negotiate|splunk|ssws|oauth)(?:\\? |\t)+"
 _HEADER_VALUE = r"[^\n\"'\\]*"
 _LINE_END = r"[ \t]{0,40}(?:[\r\n\"'#]|\\[nr]|\Z)"
 
@@ -38,6 +41,8 @@ _LINE_END = r"[ \t]{0,40}(?:[\r\n\"'#]|\\[nr]|\Z)"
 def is_secret_name(name: str) -> bool:
     """Whether a variable, flag or key with this name holds a credential."""
     words = [word.lower() for word in compiled(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+").findall(name)]
+    if words[-2:] == ["webhook", "url"] or words[-1:] == ["webhook"] or name == "KEY":
+        return True
     if not words or words[0] in ("no", "max") or _ABOUT.fullmatch(words[-1]):
         return False
     *before, last = words
@@ -56,9 +61,15 @@ def named_spans(text: str, lowered: str) -> Iterator[Span]:
     done = 0
     for match in compiled(_NAME).finditer(text):
         name, mark = match["name"], match["mark"]
-        if match.start() < done or not (mark or name[0] == "-") or not is_secret_name(name):
+        if match.start() < done or not is_secret_name(name):
+            continue
+        before = text[max(0, match.start() - 12) : match.start()]
+        if not (mark or name[0] == "-" or compiled(_SETTER).search(before)):
             continue
         start, done = _value_span(text, match.end(), name.lower(), mark or "")
+        if mark == "=" and (opened := compiled(_QUOTED_SETTING).search(before)):
+            closing = text.find(opened[1], done, done + _LONGEST_QUOTED)
+            done = closing if closing >= 0 and start == match.end() else done
         if is_literal(text[start:done]):
             yield start, done
 

@@ -18,7 +18,8 @@ _REFERENCE = (
 )
 _STAND_IN = r"<[\w -]+>|\*+|\[redacted\]|[01{\[(-]?"
 _KEYWORD = r"(?i:true|false|yes|no|on|off|none|null|nil|undefined|str|string)"
-_NO_SECRET = f"{_REFERENCE}|{_STAND_IN}|{_KEYWORD}"
+_KEY_FILE = r"[\w~./-]{1,200}\.(?:json|pem|p8|key)|id=\w+,.*"
+_NO_SECRET = f"{_REFERENCE}|{_KEY_FILE}|{_STAND_IN}|{_KEYWORD}"
 
 
 def has_any(lowered: str, clues: tuple[str, ...]) -> bool:

@@ -38,6 +38,7 @@ _URL = Shape("a password in a URL", ("://",), r"://[^\s/:\"'?#]*+:([^\s/\"'`]+)@
 _SHAPES = (
     _KEY,
     _URL,
+    Shape(_URL.kind, ("://",), r"://[\w.-]{1,64}:(?!\d+/|\$)([\w+=]{1,99}/[\w+=/]{1,99})@\w"),
     Shape("a token in a URL", ("://",), r"https?://([\w-]{24,}+)@"),
     _token("an AWS access key", "AKIA ASIA", r"[A-Z0-9]{16}\b"),
     _token("a GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", r"[A-Za-z0-9]{30,}"),
@@ -103,7 +104,7 @@ def _looks_real(shape: Shape, text: str, start: int, end: int) -> bool:
     secret = text[start:end]
     if shape is _KEY:
         return bool(compiled(r"[A-Za-z0-9+/]{40}").search(secret))
-    if shape is _URL and (
+    if shape.kind == _URL.kind and (
         compiled(_SAMPLE_PASSWORD).search(secret) or compiled(_SAMPLE_HOST).match(text, end)
     ):
         return False

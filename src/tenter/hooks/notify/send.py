@@ -1,6 +1,5 @@
 """Send a message and wait for the result. No failure's text holds any part of an address."""
 
-import logging
 import re
 import threading
 import time
@@ -79,35 +78,19 @@ def _known_service(address: str) -> Any:
     return service if service.add(address) else None
 
 
-class _Statuses(logging.Handler):
-    """Apprise tells why it failed only in its log, beside parts of the address."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.thread = threading.get_ident()
-        self.seen: list[str] = []
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if record.thread == self.thread:
-            self.seen += re.findall(r"error=(\d{3})\b", record.getMessage())
-
-
 def _send_by_apprise(message: Message, service: Any) -> None:
-    statuses, log = _Statuses(), logging.getLogger("apprise")
-    log.addHandler(statuses)
-    try:
-        sent = service.notify(
-            title=message.title,
-            body=message.message,
-            body_format="text",
-            notify_type=_SEVERITY[message.occasion],
-        )
-    finally:
-        log.removeHandler(statuses)
-    if not sent and statuses.seen:
-        raise TenterError(f"it answered with HTTP {statuses.seen[0]}")
-    if not sent:
-        raise TenterError("it could not be reached, or it refused the message")
+    with service.notify(
+        title=message.title,
+        body=message.message,
+        body_format="text",
+        notify_type=_SEVERITY[message.occasion],
+    ) as sent:
+        # The status is only in Apprise's log, whose other words may be parts of the address.
+        status = re.search(r"error=(\d{3})\b", " ".join(entry.message for entry in sent.logs()))
+        if not sent and status:
+            raise TenterError(f"it answered with HTTP {status[1]}")
+        if not sent:
+            raise TenterError("it could not be reached, or it refused the message")
 
 
 def _post(message: Message, url: str) -> None:
