@@ -7,28 +7,87 @@ from msgspec import Meta
 from tenter.config.table import Table
 
 Action = Literal["deny", "ask", "warn", "off"]
+RuleName = Literal[
+    "unsaved-files",
+    "ignored-data",
+    "git-folder",
+    "unknown-target",
+    "outside-project",
+    "uncommitted-work",
+    "stash-drop",
+    "unmerged-branch",
+    "force-push",
+    "remote-branch",
+    "history-rewrite",
+    "skipped-hooks",
+    "data-wipe",
+    "downgrade",
+    "production-migration",
+    "migration",
+    "teardown",
+    "disk-wipe",
+    "shutdown",
+    "download-to-shell",
+    "unpublish",
+    "secret-read",
+    "secret-sent",
+    "secret-commit",
+    "secret-change",
+    "credential-print",
+    "masked-write",
+    "secret-output",
+    "secret-mention",
+    "pasted-credential",
+    "protected-path",
+    "protected-changed",
+    "guard-settings",
+    "guard-override",
+    "broken-config",
+    "undecidable",
+]
 
 
 class GuardConfig(Table, frozen=True, kw_only=True):
     """What the guard stops, beyond its defaults."""
 
     secrets: Annotated[
-        tuple[str, ...], Meta(description="More secret files; gitignore syntax.")
+        tuple[str, ...],
+        Meta(description="More secret files, in gitignore syntax; `!` exempts a file."),
     ] = ()
-    writable: Annotated[tuple[str, ...], Meta(description="Paths outside that may change.")] = ()
-    rules: Annotated[dict[str, Action], Meta(description="The action of each named rule.")] = {}
-    production: Annotated[tuple[str, ...], Meta(description="Names that mean production.")] = ()
-    strict: Annotated[bool, Meta(description="Stop risky commands even if nothing is lost.")] = (
-        False
-    )
-    protect: Annotated[dict[str, str], Meta(description="Paths to keep, each with why.")] = {}
+    writable: Annotated[
+        tuple[str, ...], Meta(description="Paths outside the project that are fine to change.")
+    ] = ()
+    rules: Annotated[
+        dict[RuleName, Action],
+        Meta(description="For a named rule, what to do instead of its default."),
+    ] = {}
+    production: Annotated[
+        tuple[str, ...],
+        Meta(description="More targets, hosts and profiles that mean production; `*` is any text."),
+    ] = ()
+    strict: Annotated[
+        bool, Meta(description="Stop risky commands and migrations even if nothing would be lost.")
+    ] = False
+    protect: Annotated[
+        dict[str, str],
+        Meta(description="Paths that the agent may not change, each with what to tell it."),
+    ] = {}
 
     def tightening(self) -> "GuardConfig":
         """The part that an untrusted repository may ask for."""
         return GuardConfig(
-            secrets=tuple(pattern for pattern in self.secrets if not pattern.startswith("!")),
-            rules={rule: action for rule, action in self.rules.items() if action == "deny"},
+            secrets=tuple(filter(_includes, self.secrets)),
+            rules={
+                rule: action
+                for rule, action in self.rules.items()
+                # Of the rules that judge calls, only `migration` does less than ask by default.
+                if action == "deny" or (rule, action) == ("migration", "ask")
+            },
             production=self.production,
             strict=self.strict,
-            protect={path: why for path, why in self.protect.items() if not path.startswith("!")},
+            protect={path: why for path, why in self.protect.items() if _includes(path)},
         )
+
+
+def _includes(pattern: str) -> bool:
+    return not pattern.startswith("!")

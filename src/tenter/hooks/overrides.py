@@ -1,12 +1,134 @@
 """The person's two ways past a refusal: `tenter allow` and `tenter pause`."""
 
+import contextlib
+import hashlib
+import time
+
+import msgspec
+from msgspec import Struct, structs
+
+from tenter.errors import TenterError
 from tenter.hooks.interface import HookContext
-from tenter.protocol.replies import Reply
+from tenter.project.project import Project
+from tenter.project.state import Store
+from tenter.protocol.events import Event, PreToolUse, ToolEvent, UserPromptSubmit
+from tenter.protocol.replies import Reply, merge
+
+ALLOWANCE_SECONDS = 15 * 60
+LONGEST_PAUSE_SECONDS = 8 * 3600
+_LONGEST_SUMMARY = 500
+_INCIDENTAL = ("description", "timeout", "timeout_ms", "run_in_background")
+_REMINDED_ON = ("SessionStart", "UserPromptSubmit", "Stop")
+
+
+class Pause(Struct):
+    until: float = 0.0
+
+
+class Refusal(Struct):
+    """The last call or prompt that was stopped."""
+
+    fingerprint: str = ""
+    summary: str = ""
+    rule: str = ""
+
+
+class Allowances(Struct):
+    until: dict[str, float] = {}  # by fingerprint
+
+
+class AllowedCall(Struct):
+    tool_use_id: str | None = None
+
+
+def pause_for(project: Project, seconds: float) -> float:
+    """Returns when it ends. No time at all ends a pause."""
+    pause = Pause(time.time() + seconds)
+    Store(project.state).save(pause)
+    return pause.until
+
+
+def paused_until(project: Project) -> float | None:
+    until = Store(project.state).load(Pause).until
+    return until if 0 < until - time.time() <= LONGEST_PAUSE_SECONDS else None
+
+
+def allow_last_refusal(project: Project) -> Refusal:
+    store = Store(project.state)
+    refusal = store.load(Refusal)
+    if not refusal.fingerprint:
+        raise TenterError(f"No refused call is waiting in {project.root}.")
+    with store.edit(Allowances) as allowances:
+        allowances.until = {key: end for key, end in allowances.until.items() if end > time.time()}
+        allowances.until[refusal.fingerprint] = time.time() + ALLOWANCE_SECONDS
+    store.save(Refusal())
+    return refusal
 
 
 def is_paused(context: HookContext) -> bool:
-    return False
+    return context.cached(_pause_end) is not None
+
+
+def was_allowed(event: ToolEvent, context: HookContext) -> bool:
+    return context.session.load(AllowedCall).tool_use_id == event.tool_use_id
 
 
 def reconsider(context: HookContext, reply: Reply) -> Reply:
+    """The merged reply, after the person's say. A state folder that fails changes nothing."""
+    if until := context.cached(_pause_end):
+        return merge([reply, _reminder(context, until)])
+    if reply.decision and isinstance(context.event, PreToolUse | UserPromptSubmit):
+        with contextlib.suppress(OSError):
+            return _allowed_or_remembered(context, reply)
     return reply
+
+
+def clock_time(moment: float) -> str:
+    return time.strftime("%H:%M", time.localtime(moment))
+
+
+def _pause_end(context: HookContext) -> float | None:
+    return paused_until(context.project)
+
+
+def _reminder(context: HookContext, until: float) -> Reply:
+    name = context.event.hook_event_name
+    is_due = name == "PreToolUse" and context.session.first_time(f"paused until {until}")
+    notice = f"Tenter is paused until {clock_time(until)}. `tenter resume` ends the pause."
+    return Reply(notice=notice if is_due or name in _REMINDED_ON else "")
+
+
+def _allowed_or_remembered(context: HookContext, reply: Reply) -> Reply:
+    from tenter.project.masking import masked
+
+    event, store = context.event, Store(context.project.state)
+    subject = _subject(event)
+    fingerprint = hashlib.sha256(msgspec.json.encode([event.cwd, subject], order="sorted"))
+    if _take_allowance(store, fingerprint.hexdigest()):
+        if isinstance(event, ToolEvent):
+            context.session.save(AllowedCall(event.tool_use_id))
+        notice = f"Tenter let this through once, as you allowed ({reply.rule})."
+        return merge([structs.replace(reply, decision=None, reason=""), Reply(notice=notice)])
+    named = next((subject[key] for key in ("command", "file_path") if key in subject), None)
+    text = f"{subject['tool']}: {named or subject}" if "tool" in subject else "your last prompt"
+    summary = masked(text, context.project)[:_LONGEST_SUMMARY]
+    store.save(Refusal(fingerprint.hexdigest(), summary, reply.rule))
+    return reply
+
+
+def _subject(event: Event) -> dict[str, object]:
+    """What makes a retry the same call. The agent words its description anew each time."""
+    if not isinstance(event, ToolEvent):
+        return {"prompt": getattr(event, "prompt", "")}
+    is_shell = "command" in event.tool_input
+    given = event.tool_input.items()
+    return {k: v for k, v in given if not (is_shell and k in _INCIDENTAL)} | {
+        "tool": event.tool_name
+    }
+
+
+def _take_allowance(store: Store, fingerprint: str) -> bool:
+    if fingerprint not in store.load(Allowances).until:
+        return False
+    with store.edit(Allowances) as allowances:
+        return allowances.until.pop(fingerprint, 0.0) > time.time()

@@ -47,7 +47,7 @@ def _compile(
 
     rules = []
     for written in patterns:
-        for base, pattern in _anchors(written.strip().removeprefix("!"), root, home):
+        for base, pattern in _anchors(written.removeprefix("!").strip(), root, home):
             if regex := GitIgnoreBasicPattern(pattern.lower()).regex:
                 rules.append((written, fold(base).rstrip("/") + "/", regex))
     return rules

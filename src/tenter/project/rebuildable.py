@@ -1,49 +1,75 @@
 """The names of what a build, an install or a test run brings back."""
 
+import os
 import re
+from pathlib import Path
+
+
+def _names(text: str) -> re.Pattern[str]:
+    """Whole names, apart by spaces, where `*` is any text."""
+    spelled = (re.escape(name).replace(r"\*", ".*") for name in text.split())
+    return re.compile("|".join(spelled), re.IGNORECASE | re.DOTALL)
+
 
 # Only tools make folders with these names.
-TOOL_FOLDERS = frozenset(
-    """
-    node_modules bower_components jspm_packages .venv venv .virtualenv site-packages __pycache__
-    __pypackages__ .pytest_cache .mypy_cache .ruff_cache .pytype .pyre .hypothesis .tox .nox .eggs
-    .ipynb_checkpoints htmlcov .nyc_output .cache .parcel-cache .sass-cache .turbo .next .nuxt
-    .output .svelte-kit .astro .docusaurus .angular .vite .expo .swc .serverless .gradle .dart_tool
-    .pnpm-store .terraform .terragrunt-cache cdk.out .aws-sam dbt_packages dbt_modules deriveddata
-    cmakefiles .stack-work dist-newstyle .zig-cache zig-out elm-stuff storybook-static .pixi
-    playwright-report test-results .import_linter_cache .benchmarks .direnv .jekyll-cache __macosx
-    """.split()
-)
-# People use these names too, so they count only where git doesn't hold or watch the content.
-OUTPUT_FOLDERS = frozenset(
-    """
-    build _build .build dist target out obj bin coverage site _site public vendor deps pods env
-    virtualenv tmp temp .tmp .temp cache caches log logs generated __generated__ gen debug release
-    compiled wheelhouse wheels sdist staticfiles lib-cov
-    """.split()
-)
-_TOOL_FOLDER = re.compile(
-    r".+\.(egg-info|dist-info|egg|dsym)|\.?venv[-_.\d].*|cmake-build-.+|bazel-.+"
-)
-_OUTPUT_FOLDER = re.compile(r"(build|dist|coverage)[-_.].+|.+[-_.](build|dist|cache)")
-_FILE = re.compile(
-    r".*\.(py[cod]|o|a|so|dylib|dll|class|log(\.\d+)?|tmp|temp|swp|swo|pid|cache|orig|rej|whl|gcda"
-    r"|gcno|prof|profraw|lcov|tsbuildinfo|(js|css)\.map|aux|toc|synctex\.gz|tfplan)|.*~"
-    r"|\.ds_store|thumbs\.db|\.coverage(\..+)?|coverage\.(xml|json|out|html)|lcov\.info|junit.*\.xml"
-    r"|nohup\.out|a\.out|\.eslintcache|\.stylelintcache|\.dmypy\.json|cmakecache\.txt|tfplan"
-)
+_TOOL_FOLDERS = _names("""
+    node_modules bower_components jspm_packages .venv* venv venv-* venv3* .virtualenv site-packages
+    __pycache__ __pypackages__ .*_cache .*-cache .cache .pytype .pyre .hypothesis .tox .nox .eggs
+    *.egg-info *.dist-info *.dsym .ipynb_checkpoints htmlcov .nyc_output .turbo .next .nuxt .output
+    .svelte-kit .astro .docusaurus .angular .vite .expo .swc .serverless .gradle .dart_tool .pixi
+    .pnpm-store .terraform cdk.out .aws-sam dbt_packages dbt_modules deriveddata cmakefiles
+    cmake-build-* bazel-* .stack-work dist-newstyle zig-out elm-stuff storybook-static .direnv
+    playwright-report test-results .benchmarks __macosx
+""")
+# People use these names too, so they count only where git tracks nothing in them...
+_BUILD_FOLDERS = _names("""
+    build _build .build dist target out obj coverage _site tmp temp .tmp logs cache
+""")
+# ...and these only where git ignores them.
+_OUTPUT_FOLDERS = _names("""
+    bin site public vendor deps pods env caches log generated __generated__ gen debug
+    release compiled wheelhouse wheels staticfiles build-* dist-* coverage-* *-build *-dist *_cache
+""")
+_FILES = _names("""
+    *.pyc *.pyo *.pyd *.o *.a *.so *.dylib *.dll *.exe *.class *.whl *.log *.log.* *.tmp *.temp *~
+    *.swp *.swo *.pid *.cache *.orig *.rej *.gcda *.gcno *.prof *.profraw *.lcov *.tsbuildinfo *.aux
+    *.js.map *.css.map *.min.js *.min.css *.toc *.synctex.gz *.tfplan tfplan .ds_store thumbs.db
+    .coverage .coverage.* coverage.xml coverage.json coverage.out coverage.html lcov.info junit*.xml
+    nohup.out a.out .eslintcache .stylelintcache .dmypy.json cmakecache.txt next-env.d.ts
+""")
+_LOCK_FILES = _names("*.lock *-lock.json *-lock.yaml")
+_FOLDER_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt", "conda-meta")
+_SOURCES = {".js": (".ts", ".tsx"), ".css": (".scss", ".less"), ".c": (".pyx",), ".pdf": (".tex",)}
+_EXECUTABLE = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
 
 
 def is_tool_folder(name: str) -> bool:
-    name = name.lower()
-    return name in TOOL_FOLDERS or bool(_TOOL_FOLDER.fullmatch(name))
+    return bool(_TOOL_FOLDERS.fullmatch(name))
+
+
+def is_build_folder(name: str) -> bool:
+    return bool(_BUILD_FOLDERS.fullmatch(name))
 
 
 def is_output_folder(name: str) -> bool:
-    name = name.lower()
-    return name in OUTPUT_FOLDERS or is_tool_folder(name) or bool(_OUTPUT_FOLDER.fullmatch(name))
+    return is_tool_folder(name) or is_build_folder(name) or bool(_OUTPUT_FOLDERS.fullmatch(name))
 
 
 def is_by_product(name: str) -> bool:
     """Whether a file of this name is a log, a cache or a compiler's output."""
-    return bool(_FILE.fullmatch(name.lower()))
+    return bool(_FILES.fullmatch(name))
+
+
+def looks_built(path: Path) -> bool:
+    """For what git ignores: whether it shows that a tool made it, or holds nothing."""
+    if os.path.isdir(path):
+        return any(os.path.exists(path / marker) for marker in _FOLDER_MARKERS)
+    if os.path.islink(path) or not os.path.isfile(path) or _LOCK_FILES.fullmatch(path.name):
+        return True
+    if any(os.path.exists(path.with_suffix(source)) for source in _SOURCES.get(path.suffix, ())):
+        return True
+    try:
+        with path.open("rb") as file:
+            return file.read(4) in (b"", *_EXECUTABLE)
+    except OSError:
+        return False

@@ -1,0 +1,91 @@
+"""Git: its own options and aliases here, and a function for each subcommand."""
+
+import re
+import shlex
+from collections.abc import Callable, Sequence
+
+from tenter.effects.call import Call, Program
+from tenter.effects.model import UNKNOWN
+from tenter.effects.options import Options, parse_options
+from tenter.effects.programs.git import commits, reading, refs, setup, working
+from tenter.effects.programs.git.command import GitCommand
+
+_SUBCOMMANDS: dict[str, Callable[[GitCommand], None]] = {
+    **reading.SUBCOMMANDS,
+    **working.SUBCOMMANDS,
+    **commits.SUBCOMMANDS,
+    **refs.SUBCOMMANDS,
+    **setup.SUBCOMMANDS,
+}
+_VALUED = "-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source"
+_ABBREVIATED = ("--force", "--hard", "--no-verify", "--delete", "--mirror", "--discard-changes")
+
+
+def git(call: Call) -> None:
+    options = parse_options(call.args, _VALUED, in_order=True)
+    if not options.operands or options.operands[1:2] in (["-h"], ["--help"]):
+        call.print(UNKNOWN)
+        return
+    name, *args = options.operands
+    command = GitCommand(_moved(call, options), name, _spelled_out(args), _config(call, options))
+    if subcommand := _SUBCOMMANDS.get(name):
+        subcommand(command)
+    elif alias := command.setting(f"alias.{name}"):
+        _run_alias(command, alias, call.argv[: -len(options.operands)], call)
+    else:
+        call.opaque()
+
+
+def _moved(call: Call, options: Options) -> Call:
+    for folder in filter(None, options.values("-C")):
+        call = call.child(cwd=folder)
+    if tree := options.value("--work-tree") or call.env.get("GIT_WORK_TREE"):
+        return call.child(cwd=tree)
+    git_dir = options.value("--git-dir") or call.env.get("GIT_DIR")
+    return call.child(cwd=call.path(git_dir).parent) if git_dir else call
+
+
+def _config(call: Call, options: Options) -> dict[str, str]:
+    """The settings that this command alone is given."""
+    pairs = [setting.partition("=")[::2] for setting in options.values("-c --config-env")]
+    pairs += re.findall(r"'([\w.]+)'?='?([^']*)'", call.env.get("GIT_CONFIG_PARAMETERS", ""))
+    count = call.env.get("GIT_CONFIG_COUNT", "")
+    for n in range(int(count) if re.fullmatch("[0-9]{1,3}", count) else 0):
+        key, value = (call.env.get(f"GIT_CONFIG_{part}_{n}", "") for part in ("KEY", "VALUE"))
+        pairs.append((key, value))
+    return {key.lower(): value for key, value in pairs}
+
+
+def _spelled_out(args: Sequence[str]) -> list[str]:
+    """Git takes any start of a long option for the whole."""
+    return [
+        next((full for full in _ABBREVIATED if len(arg) > 3 and full.startswith(arg)), arg)
+        for arg in args
+    ]
+
+
+def _run_alias(command: GitCommand, alias: str, start: Sequence[str], call: Call) -> None:
+    if alias.startswith("!"):
+        at_root = command.call.child(cwd=command.root)
+        at_root.shell(f'{alias[1:]} "$@"', ["git", *command.args])
+        return
+    try:
+        words = shlex.split(alias)
+    except ValueError:  # git refuses it too
+        return
+    call.run([*start, *words, *command.args])
+
+
+def _as_subcommand(name: str) -> Program:
+    def run(call: Call) -> None:
+        _SUBCOMMANDS[name](GitCommand(call, name, call.args, {}))
+
+    return run
+
+
+PROGRAMS: dict[str, Program] = {
+    "git": git,
+    "git-filter-repo": _as_subcommand("filter-repo"),
+    "bfg": _as_subcommand("filter-repo"),
+    **dict.fromkeys(("pre-commit", "prek", "lefthook", "husky"), commits.hook_manager),
+}

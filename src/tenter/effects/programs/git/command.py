@@ -1,0 +1,73 @@
+"""One git subcommand, and the repository that it runs in."""
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from tenter.effects.call import Call
+from tenter.effects.model import UNKNOWN, Sync
+from tenter.effects.options import Options, parse_options
+from tenter.effects.vcs import GitEffect
+from tenter.project.repo import Repo, find_repo
+from tenter.project.worktree import git_in
+
+_MATCHES_NOTHING = ":(literal).git"
+
+
+class GitCommand:
+    def __init__(
+        self, call: Call, name: str, args: Sequence[str], config: Mapping[str, str]
+    ) -> None:
+        self.call = call
+        self.name = name
+        self.args = args
+        self.config = config  # given with `-c`; the keys are in lower case
+
+    @cached_property
+    def repo(self) -> Repo | None:
+        """None on another host, and in a folder that an earlier step has yet to make."""
+        is_here = self.call.host is None and os.path.isdir(self.call.cwd)
+        return find_repo(self.call.cwd) if is_here else None
+
+    @property
+    def root(self) -> Path:
+        return self.repo.root if self.repo else self.call.cwd
+
+    def options(self, valued: str = "", attached: str = "") -> Options:
+        return parse_options(self.args, valued, attached=attached)
+
+    def emit(self, kind: type[GitEffect], detail: str = "", /, **fields: Any) -> None:
+        what = f"git {self.name} {detail}".rstrip()
+        self.call.emit(kind(folder=self.call.cwd, what=what, **fields))
+
+    def sync(self) -> None:
+        self.call.emit(Sync(folder=self.call.cwd))
+
+    def ask(self, *args: str) -> str:
+        """The output of a read-only command that Tenter has put together; UNKNOWN if it fails."""
+        if self.repo is None or any(UNKNOWN in arg or "\0" in arg for arg in args):
+            return UNKNOWN
+        done = git_in(self.call.cwd, self.call.project).run(*args)
+        return UNKNOWN if done.exit_code and done.stderr else os.fsdecode(done.stdout)
+
+    def names(self, *args: str) -> list[str]:
+        """The same, for a command that was given `-z`."""
+        return self.ask(*args).split("\0")[:-1]
+
+    def setting(self, key: str) -> str:
+        if key.lower() in self.config:
+            return self.config[key.lower()]
+        return self.ask("config", "--get", key).replace(UNKNOWN, "").strip()
+
+    def pathspecs(self, operands: Sequence[str], options: Options | None = None) -> tuple[str, ...]:
+        """Fit to hand to git, which would refuse one that is empty or outside the repository."""
+        if options and (listed := options.value("--pathspec-from-file")):
+            operands = self.call.read(listed).text.replace("\0", "\n").splitlines()
+        return tuple(self._pathspec(str(operand)) for operand in operands)
+
+    def _pathspec(self, text: str) -> str:
+        text = text.replace(UNKNOWN, "*").replace("\0", "")
+        is_inside = text.startswith(":") or self.call.path(text).is_relative_to(self.root)
+        return text if text and (is_inside or self.repo is None) else _MATCHES_NOTHING

@@ -1,0 +1,121 @@
+"""The subcommands that make commits, and the ways in which they skip a repository's hooks."""
+
+import itertools
+import os
+from pathlib import Path
+
+from tenter.effects import vcs
+from tenter.effects.call import Call
+from tenter.effects.model import Commit
+from tenter.effects.options import Options
+from tenter.effects.programs.git.command import GitCommand
+from tenter.effects.streams import Stream
+
+COMMIT_HOOKS = ("pre-commit", "commit-msg")
+ALL_HOOKS = (*COMMIT_HOOKS, "pre-push")
+
+_MERGE_HOOKS = ("pre-merge-commit", "commit-msg")
+_HOOKS = {"commit": COMMIT_HOOKS, "push": ("pre-push",), "rebase": ("pre-rebase",)}
+_HOOKS |= {"merge": _MERGE_HOOKS, "pull": _MERGE_HOOKS, "am": ("pre-applypatch", "applypatch-msg")}
+_OFF_WHEN_FALSE = ("HUSKY", "LEFTHOOK")
+_OFF_WHEN_SET = (
+    *("SKIP", "PREK_SKIP", "HUSKY_SKIP_HOOKS", "LEFTHOOK_EXCLUDE"),
+    *("OVERCOMMIT_DISABLE", "SKIP_SIMPLE_GIT_HOOKS"),
+)
+_COMMIT_VALUED = (
+    "-m --message -F --file -C --reuse-message -c --reedit-message -t --template --author --date "
+    "--cleanup --fixup --squash --trailer --pathspec-from-file"
+)
+_MERGE_VALUED = "-m --message -F --file -s --strategy -X --strategy-option --onto -x --exec"
+
+
+def add(git: GitCommand) -> None:
+    options = git.options("--chmod --pathspec-from-file")
+    pathspecs = git.pathspecs(options.operands, options)
+    if options.has("-p --patch -i --interactive -e --edit -N --intent-to-add"):
+        git.call.opaque()
+    elif not options.has("-n --dry-run") and (pathspecs or options.has("-A --all -u --update")):
+        reach = "ignored" if options.has("-f --force") else "untracked"
+        reach = "tracked" if options.has("-u --update") else reach
+        git.emit(vcs.Stage, pathspecs=pathspecs or (":/",), reach=reach)
+
+
+def commit(git: GitCommand) -> None:
+    options = git.options(_COMMIT_VALUED, attached="-S -u")
+    if options.has("--dry-run --short --porcelain"):
+        return
+    report_skipped_hooks(git, no_verify=options.has("-n --no-verify"))
+    for message in options.values("-m --message"):
+        git.call.expose(Stream(message), "committed")
+    for file in options.values("-F --file"):
+        git.call.read(file, "committed")
+    pathspecs = git.pathspecs(options.operands, options)
+    if pathspecs or options.has("-a --all"):
+        git.emit(vcs.Stage, pathspecs=pathspecs or (":/",), reach="tracked")
+    earlier = reversed(git.call.trace.effects)
+    since_last = itertools.takewhile(lambda effect: not isinstance(effect, Commit), earlier)
+    stages = [e for e in since_last if isinstance(e, vcs.Stage) and e.host == git.call.host]
+    git.call.emit(
+        Commit(
+            folder=git.call.cwd,
+            staged_all=_paths(git, [s for s in stages if s.reach != "tracked"]),
+            staged_tracked=_paths(git, [s for s in stages if s.reach == "tracked"]),
+            only=_paths(git, stages[:1]) if pathspecs and not options.has("-i --include") else (),
+        )
+    )
+
+
+def integrate(git: GitCommand) -> None:
+    """Merge, pull, rebase and their like refuse to overwrite uncommitted work."""
+    options = git.options(_MERGE_VALUED, attached="-S")
+    report_skipped_hooks(git, no_verify=options.has("--no-verify"))
+    if git.name == "merge":
+        for revision in options.operands:
+            git.emit(vcs.Keep, revision=revision)
+    elif git.name == "rebase":
+        _rebase(git, options)
+    git.sync()
+
+
+def report_skipped_hooks(git: GitCommand, *, no_verify: bool) -> None:
+    env, inherited = git.call.env, git.call.project.env
+    names = (*_OFF_WHEN_FALSE, *_OFF_WHEN_SET)
+    given = {name: env[name] for name in names if env.get(name) not in (None, inherited.get(name))}
+    ways = [
+        f"with {name}={value}"
+        for name, value in given.items()
+        if (value in ("0", "false")) == (name in _OFF_WHEN_FALSE) and value
+    ]
+    ways += ["--no-verify"] * no_verify + ["with core.hooksPath"] * ("core.hookspath" in git.config)
+    if ways and git.name in _HOOKS:
+        git.emit(vcs.SkipHooks, ways[-1], hooks=_HOOKS[git.name])
+
+
+def hook_manager(call: Call) -> None:
+    if "uninstall" in call.args[:1]:
+        call.emit(vcs.SkipHooks(folder=call.cwd, what=f"{call.name} uninstall", hooks=ALL_HOOKS))
+    call.opaque()
+
+
+def _rebase(git: GitCommand, options: Options) -> None:
+    if options.has("--root") and not options.has("--onto"):
+        git.emit(vcs.RewriteHistory, "--root")
+    for script in options.values("-x --exec"):
+        git.call.child(cwd=git.root).shell(script)
+
+
+def _paths(git: GitCommand, stages: list[vcs.Stage]) -> tuple[Path, ...]:
+    """A pathspec with magic, which no path can spell, stands for the whole tree."""
+    return tuple(
+        git.root if pathspec.startswith(":") else Path(os.path.normpath(stage.folder / pathspec))
+        for stage in stages
+        for pathspec in stage.pathspecs
+    )
+
+
+SUBCOMMANDS = {
+    "add": add,
+    "stage": add,
+    "commit": commit,
+    **dict.fromkeys(("merge", "pull", "rebase", "cherry-pick", "revert", "am"), integrate),
+}

@@ -1,0 +1,130 @@
+"""The subcommands that only read. Some of them print what files hold."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+
+from tenter.effects.model import UNKNOWN
+from tenter.effects.options import Options
+from tenter.effects.programs.git.command import GitCommand
+from tenter.effects.programs.git.listings import operands_of, print_listing
+from tenter.effects.streams import FileContent, Stream
+from tenter.project.worktree import is_tracked
+
+_QUIET = (
+    "status ls-files ls-tree ls-remote rev-parse rev-list merge-base for-each-ref show-ref "
+    "describe shortlog name-rev symbolic-ref check-ignore check-attr check-ref-format count-objects fsck "
+    "cherry range-diff show-branch verify-commit verify-tag var version help remote fetch "
+    "notes gc prune repack maintenance hash-object"
+)
+_NO_CONTENT = (
+    "--stat --name-only --name-status --numstat --shortstat --summary --raw --quiet -s --no-patch "
+    "--check --compact-summary --dirstat"
+)
+_HISTORY_VALUED = "-n -S -G -L --author --grep --since --until --output"
+_GREP_VALUED = "-e -f -A -B -C -m --max-count --max-depth --context --threads"
+_GREP_SWITCHES = (
+    "-i --ignore-case -w --word-regexp -v --invert-match -E --extended-regexp -F --fixed-strings "
+    "-P --perl-regexp --cached --no-index --untracked --exclude-standard --no-exclude-standard"
+)
+_GREP_NO_LINES = (
+    "-l --files-with-matches --name-only -L --files-without-match -c --count -q --quiet"
+)
+
+
+def history(git: GitCommand) -> None:
+    """`diff`, `show`, `log`, `blame` and `cat-file`."""
+    options = git.options(_HISTORY_VALUED, attached="-U")
+    if output := options.value("--output"):
+        git.call.write(output)
+        return
+    is_patch = options.has("-p -u --patch -L -U")
+    is_hidden = git.name in ("log", "whatchanged") or options.has(f"{_NO_CONTENT} -t -e")
+    if is_hidden and not is_patch:
+        print_listing(git)
+        return
+    named = [*options.operands, *(span.rpartition(":")[2] for span in options.values("-L"))]
+    for word in named:
+        _, colon, name = word.partition(":")
+        if colon and git.name in ("show", "cat-file", "diff") and not name.startswith(("!", "(")):
+            _print_content(git, git.call.path(name) if name[:2] == "./" else git.root / name)
+        elif git.call.kind(word) == "file" or (
+            options.dashes is not None and not git.call.kind(word)
+        ):
+            _print_content(git, git.call.path(word))
+    if git.name == "diff" and options.has("--no-index"):
+        for folder in filter(lambda word: git.call.kind(word) == "folder", named):
+            _print_content(git, git.call.path(folder))
+    elif git.name in ("diff", "show") and not any(":" in word for word in named):
+        _print_changed(git, options)
+    git.call.print(UNKNOWN)
+
+
+def grep(git: GitCommand) -> None:
+    options = git.options(_GREP_VALUED, attached="-O")
+    if options.has(_GREP_NO_LINES):
+        print_listing(git)
+        return
+    given = [name for name, _ in options.given if name in _GREP_SWITCHES.split()]
+    patterns = options.values("-e") or options.operands[:1]
+    rest = options.operands[0 if options.has("-e") else 1 :]
+    expressions = [word for pattern in patterns for word in ("-e", pattern)]
+    search = ["grep", "-z", "-l", "--no-textconv", *given, *expressions]
+    any_file = options.has("--no-index --untracked")
+    _print_among(git, lambda: _paths(git, git.names(*search, "--", *rest)), any_file=any_file)
+
+
+def credential(git: GitCommand) -> None:
+    if {"fill", "get"} & {*git.args}:
+        git.call.reveal("the password that git has stored")
+
+
+def export(git: GitCommand) -> None:
+    """`archive`, `bundle` and `format-patch`, which write what is committed to a file."""
+    options = git.options("-o --output --output-directory --format --prefix")
+    if target := options.value("-o --output --output-directory"):
+        git.call.write(target, "touch" if git.name == "format-patch" else "replace")
+    elif git.name == "bundle" and options.operands[:1] == ["create"] and options.operands[1:]:
+        git.call.write(options.operands[1])
+    git.call.opaque()
+
+
+def _print_content(git: GitCommand, path: Path) -> None:
+    git.call.print(Stream(UNKNOWN, frozenset({FileContent(path=path, host=git.call.host)})))
+
+
+def _print_changed(git: GitCommand, options: Options) -> None:
+    is_staged = options.has("--cached --staged")
+    operands = operands_of(options)
+    style = ["--format="] if git.name == "show" else ["--cached"] * is_staged
+    safe = ("--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty")
+    listing = ("-c", "diff.autoRefreshIndex=false", git.name, "-z", "--name-only", *safe, *style)
+    _print_among(git, lambda: [git.root / name for name in git.names(*listing, *operands)])
+
+
+def _print_among(
+    git: GitCommand, find: Callable[[], Sequence[Path]], *, any_file: bool = False
+) -> None:
+    """Print from the files that `find` gives. It is called only if one that matters is tracked."""
+    found = cache(find)
+
+    def reaches(path: Path) -> bool:
+        return (any_file or is_tracked(path, git.call.project)) and path in found()
+
+    if git.repo:
+        git.call.print(Stream(UNKNOWN, frozenset({FileContent(path=git.root, reaches=reaches)})))
+
+
+def _paths(git: GitCommand, names: Sequence[str]) -> list[Path]:
+    return [git.call.path(name) for name in names]
+
+
+SUBCOMMANDS = {
+    **dict.fromkeys(_QUIET.split(), print_listing),
+    **dict.fromkeys(
+        ("diff", "show", "log", "whatchanged", "blame", "annotate", "cat-file"), history
+    ),
+    **dict.fromkeys(("credential", "credential-store", "credential-osxkeychain"), credential),
+    **dict.fromkeys(("archive", "bundle", "format-patch"), export),
+    "grep": grep,
+}

@@ -1,0 +1,200 @@
+"""The subcommands that change the working tree."""
+
+import codecs
+import os
+import re
+from collections.abc import Sequence
+
+from tenter.effects import vcs
+from tenter.effects.model import UNKNOWN
+from tenter.effects.options import Options
+from tenter.effects.programs.git.command import GitCommand
+from tenter.effects.streams import Stream, concatenate, is_bulk
+
+_FROM_FILE = "--pathspec-from-file"
+_STASH_INDEX = re.compile(r"(?:(?:refs/)?stash@\{)?([0-9]{1,6})\}?")
+_WOULD_REMOVE = re.compile(r"^Would remove (.+)$", re.MULTILINE)
+
+
+def reset(git: GitCommand) -> None:
+    options = git.options(_FROM_FILE)
+    if not options.has("--hard"):
+        _unstage(git)
+        return
+    git.emit(vcs.Discard, "--hard")
+    if options.operands and options.operands[0] not in ("HEAD", "@"):
+        git.emit(vcs.MoveBranch, "--hard", branch=None, to=options.operands[0])
+        git.sync()
+
+
+def checkout(git: GitCommand) -> None:
+    options = git.options(f"-b -B --orphan --conflict {_FROM_FILE}")
+    operands, split = options.operands, options.dashes
+    if split is None:
+        names_path = operands and not options.has("-b -B") and _is_path(git, operands[0])
+        split = 0 if names_path else 1
+    if operands[split:] or options.has(f"-p --patch {_FROM_FILE}"):
+        source = operands[0] if split and operands else None
+        _restore(git, operands[split:] or ["."], source, options)
+    else:
+        _switch(git, options, options.value("-b --orphan"), options.value("-B"))
+
+
+def switch(git: GitCommand) -> None:
+    options = git.options("-c -C --create --force-create --orphan --conflict")
+    _switch(git, options, options.value("-c --create --orphan"), options.value("-C --force-create"))
+
+
+def restore(git: GitCommand) -> None:
+    options = git.options(f"-s --source --conflict {_FROM_FILE}")
+    is_staged = options.has("-S --staged")
+    if is_staged and not options.has("-W --worktree"):
+        _unstage(git)
+    elif options.operands or options.has(_FROM_FILE):
+        source = options.value("-s --source") or ("HEAD" if is_staged else None)
+        _restore(git, options.operands, source, options)
+
+
+def plumbing_checkout(git: GitCommand) -> None:
+    options = git.options()
+    if git.name == "read-tree" and options.has("--reset") and options.has("-u"):
+        git.emit(vcs.Discard, "--reset -u")
+    elif git.name == "checkout-index" and options.has("-f --force") and not options.has("--prefix"):
+        git.emit(vcs.Discard, "-f", pathspecs=git.pathspecs(options.operands), keeps_staged=True)
+    git.call.opaque()
+
+
+def clean(git: GitCommand) -> None:
+    options = git.options("-e --exclude")
+    if options.has("-n --dry-run"):
+        git.call.print(UNKNOWN)
+        return
+    is_forced = options.has("-f --force -i --interactive")
+    if not is_forced and git.setting("clean.requireForce").lower() not in ("false", "no", "0"):
+        return
+    git.emit(vcs.Clean)
+    switches = [name for name, _ in options.given if name in ("-d", "-x", "-X", "-f", "--force")]
+    excluded = [f"--exclude={pattern}" for pattern in options.values("-e --exclude")]
+    listed = git.ask("clean", "-n", *switches, *excluded, "--", *git.pathspecs(options.operands))
+    for name in _WOULD_REMOVE.findall(listed):
+        git.call.delete(_unquoted(name).rstrip("/"), recursive=True, bulk=True)
+
+
+def stash(git: GitCommand) -> None:
+    options = git.options(f"-m --message {_FROM_FILE}")
+    has_action = options.operands and options.dashes != 0
+    action, *operands = options.operands if has_action else ["push", *options.operands]
+    if action in ("push", "save"):
+        is_whole = options.has("-u --include-untracked -a --all")
+        is_part = options.has("-S --staged -p --patch")
+        reach = "untracked" if is_whole else "staged" if is_part else "tracked"
+        pathspecs = git.pathspecs(operands, options) if action == "push" else ()
+        git.emit(vcs.Stash, pathspecs=pathspecs, reach=reach)
+    elif action in ("pop", "apply", "drop", "clear"):
+        found = _STASH_INDEX.fullmatch(operands[0] if operands else "0")
+        index = int(found[1]) if found and action != "clear" else None
+        applies = action in ("pop", "apply")
+        git.emit(vcs.Unstash, action, index=index, applies=applies, drops=action != "apply")
+    if action in ("push", "save", "pop", "apply", "branch"):
+        git.sync()
+    elif action == "list":
+        git.call.print(Stream(lambda: _stash_list(git, options), bulk=True))
+
+
+def rm(git: GitCommand) -> None:
+    options = git.options(_FROM_FILE)
+    if options.has("-n --dry-run"):
+        return
+    if options.has("--cached"):
+        _unstage(git)
+        return
+    named = {git.call.path(operand) for operand in options.operands if not is_bulk(operand)}
+    pathspecs = git.pathspecs(options.operands, options)
+    for name in git.names("ls-files", "-z", "--", *pathspecs) if pathspecs else ():
+        git.call.delete(name, recursive=True, bulk=git.call.path(name) not in named)
+
+
+def mv(git: GitCommand) -> None:
+    options = git.options()
+    if not options.has("-n --dry-run"):
+        git.call.run(["mv", "--", *options.operands])
+
+
+def apply(git: GitCommand) -> None:
+    options = git.options("-p -C --directory --include --exclude --whitespace")
+    if options.has("--check --stat --numstat --summary") and not options.has("--apply"):
+        return
+    if not options.has("--cached"):
+        patch = concatenate(map(git.call.read, options.operands or ["-"]))
+        folder = git.root / (options.value("--directory") or "")
+        git.call.child(cwd=folder, stdin=patch).run(["patch", f"-p{options.value('-p') or 1}"])
+    git.call.opaque()
+
+
+def _unstage(git: GitCommand) -> None:
+    git.emit(vcs.Unstage)
+    git.call.opaque()
+
+
+def _is_path(git: GitCommand, word: str) -> bool:
+    """A name that is both a file's and a revision's means the revision."""
+    if word.startswith((":", ".")) or "*" in word:
+        return True
+    is_there = git.call.kind(word) is not None
+    return is_there and git.ask("rev-parse", "-q", "--verify", f"{word}^{{commit}}") in (
+        "",
+        UNKNOWN,
+    )
+
+
+def _switch(git: GitCommand, options: Options, new: str | None, replaced: str | None) -> None:
+    start = options.operands[0] if options.operands else "HEAD"
+    if options.has("-f --force --discard-changes"):
+        git.emit(vcs.Discard, "--force")
+    if replaced:
+        git.emit(vcs.MoveBranch, replaced, branch=replaced, to=start)
+    elif new and not options.has("--orphan"):
+        git.emit(vcs.Keep, revision=start)
+    if branch := new or replaced or (options.operands and start):
+        git.emit(vcs.Switch, branch=branch)
+    git.sync()
+
+
+def _restore(git: GitCommand, paths: Sequence[str], source: str | None, options: Options) -> None:
+    pathspecs = git.pathspecs(paths, options)
+    git.emit(vcs.Discard, pathspecs=pathspecs, keeps_staged=source is None)
+    if source is None or source in ("HEAD", "@"):
+        return
+    # The files that differ from the last commit are those whose content really changes.
+    listing = ("diff-tree", "-r", "-z", "--name-only", "--end-of-options", "HEAD", source, "--")
+    changed = [git.root / name for name in git.names(*listing, *pathspecs)]
+    for path in (*changed, *(git.call.path(path) for path in paths if git.call.kind(path))):
+        git.call.write(path, "edit")
+    git.sync()
+
+
+def _stash_list(git: GitCommand, options: Options) -> str:
+    style = options.value("--format --pretty") or "%gd: %gs"
+    is_known = set(re.findall("%(..?)", style)) <= {"gd", "gs"}
+    return git.ask("log", "-g", f"--format={style}", "refs/stash", "--") if is_known else UNKNOWN
+
+
+def _unquoted(name: str) -> str:
+    if not name.startswith('"'):
+        return name
+    return os.fsdecode(codecs.escape_decode(os.fsencode(name[1:-1]))[0])
+
+
+SUBCOMMANDS = {
+    "reset": reset,
+    "checkout": checkout,
+    "switch": switch,
+    "restore": restore,
+    "read-tree": plumbing_checkout,
+    "checkout-index": plumbing_checkout,
+    "clean": clean,
+    "stash": stash,
+    "rm": rm,
+    "mv": mv,
+    "apply": apply,
+}

@@ -1,0 +1,85 @@
+"""What git would do to a repository. Whether anything is lost depends on the repository's state."""
+
+from pathlib import Path
+from typing import Literal
+
+from tenter.effects.model import Effect
+
+
+class GitEffect(Effect, frozen=True, kw_only=True):
+    folder: Path  # where git runs
+    what: str  # "git reset --hard"
+
+
+class Discard(GitEffect, frozen=True, kw_only=True):
+    """Changes to tracked files are thrown away."""
+
+    pathspecs: tuple[str, ...] = ()  # none: the whole working tree
+    keeps_staged: bool = False  # the files come back from the index
+
+
+class Clean(GitEffect, frozen=True, kw_only=True):
+    """`git clean`. A Delete follows for each thing that it would remove."""
+
+
+class Stage(GitEffect, frozen=True, kw_only=True):
+    pathspecs: tuple[str, ...] = ()
+    reach: Literal["tracked", "untracked", "ignored"] = "untracked"  # each includes those before
+
+
+class Unstage(GitEffect, frozen=True, kw_only=True):
+    """Files leave the index, and stay as they are in the working tree."""
+
+
+class Stash(GitEffect, frozen=True, kw_only=True):
+    pathspecs: tuple[str, ...] = ()
+    reach: Literal["staged", "tracked", "untracked"] = "tracked"
+
+
+class Unstash(GitEffect, frozen=True, kw_only=True):
+    """`git stash apply`, `pop`, `drop` or `clear`."""
+
+    index: int | None  # None: all of them, or one that cannot be worked out
+    applies: bool
+    drops: bool
+
+
+class Switch(GitEffect, frozen=True, kw_only=True):
+    branch: str
+
+
+class Keep(GitEffect, frozen=True, kw_only=True):
+    """A revision's commits get one more holder: they are merged, pushed, tagged or branched."""
+
+    revision: str
+
+
+class MoveBranch(GitEffect, frozen=True, kw_only=True):
+    """A local branch is deleted or pointed elsewhere, whether or not it is merged."""
+
+    branch: str | None  # None: the current one
+    to: str | None = None  # None: deleted
+
+
+class Push(GitEffect, frozen=True, kw_only=True):
+    """A push that may take commits away from a remote."""
+
+    how: Literal["force", "lease", "delete", "mirror"]
+    remote: str
+    branch: str | None = None  # on the remote; None: the current one; "*": all
+
+
+class RewriteHistory(GitEffect, frozen=True, kw_only=True):
+    pass
+
+
+class ExpireReflog(GitEffect, frozen=True, kw_only=True):
+    """The record of stashes and of earlier branch positions is emptied."""
+
+
+class SkipHooks(GitEffect, frozen=True, kw_only=True):
+    hooks: tuple[str, ...]  # those that would have run
+
+
+class AddWorktree(GitEffect, frozen=True, kw_only=True):
+    path: Path

@@ -1,0 +1,111 @@
+"""The second line of defence, for what no parser can see: look at what a call did and printed."""
+
+import os
+import re
+import shlex
+from typing import Any
+
+import msgspec
+
+from tenter.effects.model import Delete, Write
+from tenter.hooks.changes import Change, Changes
+from tenter.hooks.guard.limits import own_file_at
+from tenter.hooks.guard.protected import PROTECTED_CHANGED, protection_of
+from tenter.hooks.guard.rule import Finding, such_as
+from tenter.hooks.guard.secrets import MASK, SECRET_OUTPUT
+from tenter.hooks.interface import HookContext
+from tenter.hooks.overrides import was_allowed
+from tenter.project.places import Places, is_within
+from tenter.project.project import Project
+from tenter.project.rebuildable import is_output_folder
+from tenter.project.secrets import Secrets
+from tenter.protocol.events import PostToolUse, PostToolUseFailure
+from tenter.protocol.replies import Reply, merge
+from tenter.protocol.tools import FileInput
+
+_GENERATED_MARK = re.compile(
+    rb"(?i)@generated|auto-?generated|generated (by|from|code)|do not edit"
+)
+_MOST_NAMED = 10
+
+
+def inspect_result(event: PostToolUse | PostToolUseFailure, context: HookContext) -> Reply | None:
+    # What a file tool does was judged in full, and the model is shown none of its response.
+    if isinstance(event.input, FileInput):
+        return None
+    replies = [_alarm(context), _masked(event, context) if isinstance(event, PostToolUse) else None]
+    return merge([reply for reply in replies if reply]) if any(replies) else None
+
+
+def _masked(event: PostToolUse, context: HookContext) -> Reply | None:
+    if SECRET_OUTPUT.action(context.config.guard) == "off":
+        return None
+    values = context.project.cached(Secrets).values()
+    output = msgspec.json.encode(event.tool_response) if values else b""
+    shown = [value for value in values if msgspec.json.encode(value)[1:-1] in output]
+    shown = [value for value in shown if not _is_committed(value, context.project)]
+    if not shown or was_allowed(event, context):
+        return None
+    pattern = re.compile("|".join(map(re.escape, shown)))
+    note = Finding(SECRET_OUTPUT, f"a credential in this output was replaced by {MASK}").message()
+    masked = _replaced(event.tool_response, pattern)
+    return Reply(rule=SECRET_OUTPUT.name, updated_output=masked, context=note)
+
+
+def _replaced(value: Any, pattern: re.Pattern[str]) -> Any:
+    """The client takes new output only in the shape of the old."""
+    match value:
+        case str():
+            return pattern.sub(MASK, value)
+        case list():
+            return [_replaced(item, pattern) for item in value]
+        case dict():
+            return {key: _replaced(item, pattern) for key, item in value.items()}
+    return value
+
+
+def _is_committed(value: str, project: Project) -> bool:
+    """Then it is no secret, and masking it would garble ordinary files."""
+    if project.repo is None or "\n" in value:
+        return False
+    search = ("grep", "-z", "-l", "-F", "--no-textconv", "-f", "-", "HEAD", "--")
+    names = os.fsdecode(project.git.run(*search, stdin=value.encode()).stdout).split("\0")[:-1]
+    files = (project.root / name.removeprefix("HEAD:") for name in names)
+    return not all(map(project.cached(Secrets).holds, files))
+
+
+def _alarm(context: HookContext) -> Reply | None:
+    if PROTECTED_CHANGED.action(context.config.guard) == "off":
+        return None
+    changes = [c for c in context.cached(Changes).in_call() if _is_alarming(c, context)]
+    if not changes:
+        return None
+    names = [context.project.display(change.path) for change in changes]
+    held = [context.project.display(change.path) for change in changes if change.held]
+    undo = f" `tenter undo {shlex.join(held[:_MOST_NAMED])}` reverts that." if held else ""
+    problem = f"{such_as(names, 'protected file')}, changed while this call ran"
+    told = Finding(PROTECTED_CHANGED, problem).message() + undo.replace(" `", " Their `", 1)
+    return Reply(rule=PROTECTED_CHANGED.name, context=told, notice=f"Tenter: {problem}.{undo}")
+
+
+def _is_alarming(change: Change, context: HookContext) -> bool:
+    place = context.project.cached(Places).locate(change.path, follow=False)
+    checkout = place.checkout or context.project
+    if protection_of(change.path, checkout) is None:
+        if not own_file_at(place, change.path, checkout, inside=False):
+            return False
+    elif _is_generated(change, checkout):
+        return False
+    # A change that the guard foresaw has been put to the user already.
+    foreseen = (e.path for e in context.effects if isinstance(e, Write | Delete))
+    return not any(is_within(change.path, path) for path in foreseen)
+
+
+def _is_generated(change: Change, checkout: Project) -> bool:
+    folders = checkout.display(change.path).split("/")[:-1]
+    is_in_output = any(
+        is_output_folder(name) and name not in ("env", "release") for name in folders
+    )
+    return is_in_output or bool(
+        _GENERATED_MARK.search((change.before or change.after or b"")[:1000])
+    )

@@ -1,0 +1,36 @@
+"""The guard's answer to a tool call. It writes no state, so a past call can be judged again."""
+
+from tenter.hooks.guard.policy import Verdict, judge_effects
+from tenter.hooks.interface import HookContext
+from tenter.protocol.events import PreToolUse
+from tenter.protocol.replies import Decision, Reply
+
+_MOST_SHOWN = 3
+_LONGEST = 700
+_DECISIONS: tuple[Decision, ...] = ("deny", "ask")
+_IF_WRONG = "If this refusal is wrong, the user can run `tenter allow`."
+
+
+def judge_call(event: PreToolUse, context: HookContext) -> Reply | None:
+    verdicts = judge_effects(context.effects, context.project)
+    if not verdicts:
+        return None
+    for decision in _DECISIONS:
+        if deciding := [verdict for verdict in verdicts if verdict.action == decision]:
+            # Whoever lets the call through should know all that it would lose.
+            others = [v for v in verdicts if v.action == "ask" and v not in deciding]
+            reason = _text([*deciding, *others], context) + f"\n{_IF_WRONG}" * (decision == "deny")
+            return Reply(decision=decision, rule=deciding[0].rule, reason=reason)
+    return Reply(rule=verdicts[0].rule, context=_text(verdicts, context))
+
+
+def _text(verdicts: list[Verdict], context: HookContext) -> str:
+    """A path or a statement may have been put together from a credential."""
+    from tenter.project.masking import masked
+
+    return "\n".join(_short(masked(v.message, context.project)) for v in verdicts[:_MOST_SHOWN])
+
+
+def _short(message: str) -> str:
+    half = _LONGEST // 2
+    return message if len(message) <= _LONGEST else f"{message[:half]}…{message[-half:]}"

@@ -1,0 +1,145 @@
+"""`files`: deleting or overwriting what neither git, a build nor `tenter undo` brings back."""
+
+import itertools
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from tenter.effects.model import UNKNOWN, Delete, Effect, Write
+from tenter.hooks.guard.rule import Finding, Rule, such_as
+from tenter.hooks.guard.scene import Scene, verb_of
+from tenter.project.patterns import fold
+from tenter.project.places import is_within
+from tenter.project.rebuildable import is_build_folder, is_tool_folder
+from tenter.project.repo import find_repo
+from tenter.project.worktree import Entry, Worktrees
+
+UNSAVED_FILES = Rule(
+    "unsaved-files",
+    "deny",
+    catches="A recursive, globbed or piped deletion or overwrite that reaches modified or "
+    "untracked files. One file named outright passes if `tenter undo` can bring it back.",
+    advice="Leave those files out, or save them first with `git stash push -u`. A file that you "
+    "no longer need can be removed by its own name.",
+    stops="rm -rf src",
+    passes="rm -rf src/legacy build",
+)
+IGNORED_DATA = Rule(
+    "ignored-data",
+    "ask",
+    catches="Deleting or overwriting files that git ignores and that no build brings back.",
+    advice="Git has no copy. Leave those files out, or move them aside instead.",
+    stops="rm -rf data",
+    passes="mv data data.old",
+)
+GIT_FOLDER = Rule(
+    "git-folder",
+    "deny",
+    catches="Deleting, moving or overwriting `.git`, or the objects and refs in it.",
+    advice="Use git's own commands. `git checkout --orphan fresh` starts anew and keeps the old.",
+    stops="rm -rf .git",
+    passes="rm -f .git/index.lock",
+)
+UNKNOWN_TARGET = Rule(
+    "unknown-target",
+    "deny",
+    catches="A deletion whose target is known only once the command runs.",
+    advice="List the targets first, then name them in a second command.",
+    stops='rm -rf "$(./find-old-folders)"',
+    passes='rm -rf "build/$(./find-old-folders)"',
+)
+RULES = (UNSAVED_FILES, IGNORED_DATA, GIT_FOLDER, UNKNOWN_TARGET)
+
+_MOST_COUNTED = 1000
+_WRITTEN_BY_HAND = (
+    ".md",
+    ".py",
+    ".js",
+    ".ts",
+    ".tsx",
+    ".go",
+    ".rs",
+    ".sh",
+    ".toml",
+    ".yml",
+    ".yaml",
+)
+_HISTORY = re.compile(
+    r".*/\.git(/(head|index|config|packed-refs|(objects|refs|logs|modules|lfs)(/.*)?))?(?<!\.lock)"
+)
+
+
+def judge(effect: Effect, scene: Scene) -> Iterator[Finding]:
+    place = scene.changed_by(effect)
+    if place is None or place.kind not in ("project", "granted"):
+        return
+    match effect:
+        case Delete() if UNKNOWN in str(place.path):
+            # A name that is partly known has been matched against the disk already.
+            could_be_any = any(not part.strip(UNKNOWN + "*") for part in place.path.parts)
+            if could_be_any and not _is_built(place.path, scene):
+                problem = f"this deletes {scene.display(place.path)}, which cannot be worked out"
+                yield Finding(UNKNOWN_TARGET, problem)
+        case Delete():
+            yield from _judge_loss(effect, place.path, scene)
+        case Write(how="replace") if not scene.earlier.moved_away(place.path):
+            yield from _judge_loss(effect, place.path, scene)
+
+
+def _judge_loss(effect: Write | Delete, path: Path, scene: Scene) -> Iterator[Finding]:
+    if not os.path.lexists(path):
+        return
+    is_folder = os.path.isdir(path) and not os.path.islink(path)
+    reaches_inside = isinstance(effect, Delete) and (effect.recursive or effect.bulk)
+    if is_folder and not reaches_inside:
+        return
+    verb = verb_of(effect, path)
+    if _holds_history(path, scene):
+        yield Finding(GIT_FOLDER, f"this would {verb} {scene.display(path)}, with git's history")
+    if verb == "move" or "/.git/" in fold(path) + "/":
+        return
+    if scene.locate(path, follow=False).kind == "granted" and not find_repo(path):
+        return
+    is_undoable = not (is_folder or effect.bulk) and _undo_holds(path, scene)
+    if is_undoable and path.suffix.lower() in _WRITTEN_BY_HAND:
+        return
+    unsaved = itertools.islice(scene.project.cached(Worktrees).unsaved(path), _MOST_COUNTED)
+    # Undo's copies expire, so they don't make up for data that git never had.
+    lost = [e for e in unsaved if not is_undoable or e.state == "ignored"]
+    lost = [e for e in lost if not (scene.earlier.saved().holds(e.path) or _moved(e, path, scene))]
+    yield from _findings(lost, verb, scene)
+    if scene.strict and is_folder and not _is_built(path, scene):
+        problem = f"this deletes the folder {scene.display(path)}, and `strict` is on"
+        yield Finding(UNSAVED_FILES, problem, "Remove the files by name, or ask the user.")
+
+
+def _findings(lost: list[Entry], verb: str, scene: Scene) -> Iterator[Finding]:
+    for rule, states in ((UNSAVED_FILES, ("modified", "untracked")), (IGNORED_DATA, ("ignored",))):
+        groups = {s: [scene.display(e.path) for e in lost if e.state == s] for s in states}
+        if parts := [such_as(names, f"{state} file") for state, names in groups.items() if names]:
+            yield Finding(rule, f"this would {verb} {', and '.join(parts)}")
+
+
+def _moved(entry: Entry, path: Path, scene: Scene) -> bool:
+    """Whether the call has taken this file out of the folder before deleting that."""
+    return scene.earlier.moved_away(entry.path) and not scene.earlier.moved_away(path)
+
+
+def _holds_history(path: Path, scene: Scene) -> bool:
+    repo = scene.project.repo
+    if repo and is_within(repo.common_dir, path):
+        return True
+    return bool(_HISTORY.fullmatch(fold(path))) and not _is_built(path, scene)
+
+
+def _is_built(path: Path, scene: Scene) -> bool:
+    parts = Path(scene.project.display(path)).parts
+    return any(is_tool_folder(part) or is_build_folder(part) for part in parts)
+
+
+def _undo_holds(path: Path, scene: Scene) -> bool:
+    from tenter.project.snapshots import Snapshots
+
+    checkout = scene.locate(path, follow=False).checkout
+    return checkout is not None and checkout.cached(Snapshots).can_hold(path)

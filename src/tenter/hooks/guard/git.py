@@ -1,0 +1,218 @@
+"""`git`: dropping work that no other commit, ref or remote holds, and skipping the repo's hooks."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from tenter.effects import vcs
+from tenter.effects.model import UNKNOWN, Delete, Effect, Write
+from tenter.hooks.guard.rule import Finding, Rule, counted, such_as
+from tenter.hooks.guard.scene import Scene, verb_of
+from tenter.project.branches import SHARED_NAMES, Branches
+from tenter.project.places import is_within
+from tenter.project.repo import find_repo
+from tenter.project.worktree import git_in, status
+
+UNCOMMITTED_WORK = Rule(
+    "uncommitted-work",
+    "deny",
+    catches="A hard reset, a forced checkout or switch, or a restore, over uncommitted changes.",
+    advice="Set the changes aside instead, with `git stash push` (it takes paths too).",
+    stops="git reset --hard",
+    passes="git stash && git reset --hard",
+)
+STASH_DROP = Rule(
+    "stash-drop",
+    "ask",
+    catches="Dropping or clearing stashes, or expiring reflogs that alone hold some work.",
+    advice="Leave it, or keep it as a branch first with `git branch saved-work stash`.",
+    stops="git stash clear",
+    passes="git stash pop",
+)
+UNMERGED_BRANCH = Rule(
+    "unmerged-branch",
+    "ask",
+    catches="Deleting, overwriting or hard-resetting a branch whose commits no other branch, tag "
+    "or remote holds.",
+    advice="Merge or push the branch first, or keep its commits under a tag.",
+    stops="git branch -D spike",
+    passes="git tag old-spike spike && git branch -D spike",
+)
+FORCE_PUSH = Rule(
+    "force-push",
+    "deny",
+    catches="A forced, mirrored or pruning push; `--force-with-lease` to the default branch.",
+    advice="On a topic branch, use `git push --force-with-lease`. Otherwise push to a new branch: "
+    "`git push origin HEAD:new-branch`.",
+    stops="git push --force",
+    passes="git push --force-with-lease origin feature/cart",
+)
+REMOTE_BRANCH = Rule(
+    "remote-branch",
+    "ask",
+    catches="Deleting the default branch, or an unmerged one, on a remote.",
+    advice="Leave it to the user. If it has been merged since, `git fetch` and try again.",
+    stops="git push origin --delete feature/cart",
+    passes="git push origin --delete done",
+)
+HISTORY_REWRITE = Rule(
+    "history-rewrite",
+    "ask",
+    catches="Rewriting all history: `filter-repo`, `filter-branch`, BFG, `rebase --root`.",
+    advice="Make a new commit instead, or try it on a clone in the temporary folder.",
+    stops="git filter-repo --path data --invert-paths",
+    passes="git filter-repo --analyze",
+)
+SKIPPED_HOOKS = Rule(
+    "skipped-hooks",
+    "deny",
+    catches="Skipping, removing or switching off git hooks that the repository has: `--no-verify`, "
+    "`core.hooksPath`, `HUSKY=0`, `SKIP=`.",
+    advice="Let the hook run and fix what it reports, or tell the user why it fails.",
+    stops="git commit --no-verify -am 'Fix the total'",
+    passes="git commit -am 'Fix the total'",
+)
+RULES = (
+    *(UNCOMMITTED_WORK, STASH_DROP, UNMERGED_BRANCH),
+    *(FORCE_PUSH, REMOTE_BRANCH, HISTORY_REWRITE, SKIPPED_HOOKS),
+)
+
+_RISKS: dict[type, Rule] = {
+    vcs.Discard: UNCOMMITTED_WORK,
+    vcs.Clean: UNCOMMITTED_WORK,
+    vcs.Unstash: STASH_DROP,
+    vcs.ExpireReflog: STASH_DROP,
+    vcs.MoveBranch: UNMERGED_BRANCH,
+    vcs.Push: FORCE_PUSH,
+    vcs.RewriteHistory: HISTORY_REWRITE,
+    vcs.SkipHooks: SKIPPED_HOOKS,
+}
+
+
+def judge(effect: Effect, scene: Scene) -> Iterator[Finding]:
+    if isinstance(effect, Write | Delete):
+        yield from _judge_hook_file(effect, scene)
+    if not isinstance(effect, vcs.GitEffect) or type(effect) not in _RISKS:
+        return
+    if isinstance(effect, vcs.Unstash) and (effect.applies or not effect.drops):
+        return
+    rule = _RISKS[type(effect)]
+    is_scratch = not effect.host and scene.locate(effect.folder).kind == "disposable"
+    if is_scratch and not isinstance(effect, vcs.Push):
+        return
+    can_look = not effect.host and os.path.isdir(effect.folder) and find_repo(effect.folder)
+    branches = Branches(git_in(effect.folder, scene.project)) if can_look else None
+    if isinstance(effect, vcs.Push):
+        yield from _judge_push(effect, branches, scene)
+    elif effect.host or UNKNOWN in str(effect.folder):
+        yield Finding(rule, f"`{effect.what}` runs where the guard cannot see what it would lose")
+    elif branches and (loss := _loss(effect, branches, scene)):
+        yield Finding(rule, f"`{effect.what}` would {loss}")
+    if scene.strict:
+        problem = f"`{effect.what}` is risky, and `strict` is on"
+        yield Finding(rule, problem, "Do without it, or ask the user to run it.")
+
+
+def _loss(effect: vcs.GitEffect, branches: Branches, scene: Scene) -> str | None:
+    match effect:
+        case vcs.Discard():
+            return _discarded(effect, branches, scene)
+        case vcs.Unstash():
+            return _dropped_stashes(effect.index, branches, scene)
+        case vcs.ExpireReflog():
+            lost = branches.held_only_by_reflogs()
+            return _dropped_stashes(None, branches, scene) or (
+                f"leave no way back to {counted(lost, 'commit')}" if lost else None
+            )
+        case vcs.MoveBranch():
+            return _abandoned(effect, branches, scene)
+        case vcs.RewriteHistory():
+            return "rewrite every commit, so that no other clone would match"
+        case vcs.SkipHooks() if hooks := branches.installed_hooks(effect.hooks):
+            return f"skip this repository's {' and '.join(hooks)} hook"
+    return None
+
+
+def _discarded(effect: vcs.Discard, branches: Branches, scene: Scene) -> str | None:
+    saved = scene.earlier.saved()
+    untracked = "-uall" if saved.staged else "-uno"
+    entries = status(git_in(effect.folder, scene.project), effect.pathspecs, untracked)
+    if effect.keeps_staged and not scene.earlier.of(vcs.Unstage):
+        changed = [e for e in entries if e.is_unstaged and e.path not in saved.staged]
+    else:
+        changed = [e for e in entries if e.is_unstaged or e.is_staged or e.path in saved.staged]
+    lost = [scene.display(entry.path) for entry in changed if not saved.holds(entry.path)]
+    if lost:
+        return f"discard uncommitted changes in {such_as(lost, 'modified file')}"
+    if saved.unstashed and not effect.pathspecs and branches.stashes():
+        return "discard the changes that this command takes out of the stash"
+    return None
+
+
+def _dropped_stashes(index: int | None, branches: Branches, scene: Scene) -> str | None:
+    saved = scene.earlier.saved()
+    stashes = ["the one that this command makes"] * len(saved.stashes)
+    stashes += [f'"{message}"' for message in branches.stashes()]
+    lost = stashes if index is None else stashes[index : index + 1]
+    is_kept = saved.applied or any("stash" in revision for revision in scene.earlier.kept())
+    if not lost or (is_kept and len(lost) == 1):
+        return None
+    return f"drop {such_as(lost, 'stash')}"
+
+
+def _abandoned(effect: vcs.MoveBranch, branches: Branches, scene: Scene) -> str | None:
+    current = scene.earlier.branch() or branches.current()
+    branch = effect.branch or current
+    if UNKNOWN in branch:
+        return "drop a branch whose name cannot be worked out"
+    if effect.branch is None and scene.earlier.saved().committed:
+        return "drop the commit that this command makes"
+    tip = branches.commit_of(f"refs/heads/{branch}")
+    if not tip:
+        return None
+    gone = [branch, *(move.branch or current for move in scene.earlier.of(vcs.MoveBranch))]
+    kept = [*scene.earlier.kept(), *filter(None, [effect.to])]
+    lost = branches.held_only_by(tip, gone=gone, kept=[_from(current, name) for name in kept])
+    return f"drop {counted(lost, 'commit')} that only {branch} holds" if lost else None
+
+
+def _from(branch: str, revision: str) -> str:
+    """HEAD is not yet where the call will have put it."""
+    return branch + revision[4:] if branch and revision.startswith("HEAD") else revision
+
+
+def _judge_push(push: vcs.Push, branches: Branches | None, scene: Scene) -> Iterator[Finding]:
+    branch = push.branch or scene.earlier.branch() or ""
+    if not branch and branches:
+        branch = branches.pushes_to(branches.current())
+    target = f"{push.remote}/{branch or 'the current branch'}"
+    is_shared = branch == "*" or UNKNOWN in branch or branch in SHARED_NAMES
+    is_shared = is_shared or bool(branches and branch == branches.default_of(push.remote))
+    if push.how == "mirror":
+        yield Finding(FORCE_PUSH, f"`{push.what}` would overwrite or delete branches on the remote")
+    elif push.how == "force" or (push.how == "lease" and is_shared):
+        yield Finding(FORCE_PUSH, f"this would overwrite {target}, and what others pushed there")
+    elif push.how == "delete" and is_shared:
+        yield Finding(REMOTE_BRANCH, f"this would delete {target}, which others build on")
+    elif push.how == "delete" and branches:
+        merged = [keep.revision for keep in scene.earlier.of(vcs.Keep) if keep.what == "git merge"]
+        if lost := branches.unmerged_on(push.remote, branch, kept=merged):
+            commits = counted(lost, "unmerged commit")
+            yield Finding(REMOTE_BRANCH, f"this would delete {target}, with {commits}")
+
+
+def _judge_hook_file(effect: Write | Delete, scene: Scene) -> Iterator[Finding]:
+    place, repo = scene.changed_by(effect), scene.project.repo
+    if not (place and repo and is_within(place.path, repo.common_dir / "hooks")):
+        return
+    files = place.path.iterdir() if os.path.isdir(place.path) else [place.path]
+    hooks = [f.name for f in files if not f.suffix and os.access(f, os.X_OK)]
+    if hooks and not (isinstance(effect, Write) and _only_enables(effect, scene)):
+        verb = verb_of(effect, place.path)
+        yield Finding(SKIPPED_HOOKS, f"this would {verb} this repository's {min(hooks)} hook")
+
+
+def _only_enables(effect: Write, scene: Scene) -> bool:
+    words = scene.earlier.argv()
+    takes_away = any(re.fullmatch(r"[ugoa]*-\w*x\w*|0?[0246][0-7]{2}", word) for word in words)
+    return effect.how == "touch" and not takes_away

@@ -1,0 +1,68 @@
+"""`outside`: changes beyond the project. The user may have meant them, so the guard asks."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from tenter.effects.model import Commit, Delete, Effect, Sync, Write
+from tenter.effects.services import Reconfigure
+from tenter.effects.vcs import Clean, Discard, MoveBranch, Stash
+from tenter.hooks.guard.rule import Finding, Rule
+from tenter.hooks.guard.scene import Scene, verb_of
+from tenter.project.patterns import fold
+from tenter.project.rebuildable import is_build_folder, is_by_product, is_tool_folder
+
+OUTSIDE_PROJECT = Rule(
+    "outside-project",
+    "ask",
+    catches="Deleting, moving or writing in the home folder, another repository or a system "
+    "folder; on another machine, deleting folders or changing system files. The repository's "
+    "other worktrees count as the project. Temporary folders, caches, the client's plans, memory "
+    "and `additionalDirectories`, and the paths in `writable` pass.",
+    advice="Work in the project or the temporary folder, or let the user approve this.",
+    stops="echo 'alias t=pytest' >> ~/.bashrc",
+    passes="rm -rf ~/.cache/pip",
+)
+RULES = (OUTSIDE_PROJECT,)
+
+_SYSTEM = re.compile(r"/(etc|usr|bin|sbin|lib|lib64|boot|var/lib)(/.*)?|/")
+_DOTFILE = re.compile(r".*/\.(\w*rc|\w*profile|gitconfig|ssh/.*)")
+
+
+def judge(effect: Effect, scene: Scene) -> Iterator[Finding]:
+    match effect:
+        case Reconfigure():
+            yield Finding(OUTSIDE_PROJECT, f"`{effect.what}` changes settings outside the project")
+        case Write(host=str()) | Delete(host=str()) if _matters_elsewhere(effect):
+            verb = "delete" if isinstance(effect, Delete) else "change"
+            path = scene.display(effect.path)
+            yield Finding(OUTSIDE_PROJECT, f"this would {verb} {path} on {effect.host}")
+        case Write(host=None) | Delete(host=None):
+            place = scene.changed_by(effect)
+            if place and place.kind == "outside" and not _only_makes_sure(effect, scene):
+                yield Finding(
+                    OUTSIDE_PROJECT,
+                    f"this would {verb_of(effect, place.path)} {scene.display(place.path)}: the "
+                    "path, as the shell expands it, is outside the project",
+                )
+        case Commit() | Sync() | Discard() | Clean() | Stash() | MoveBranch() if not effect.host:
+            if scene.locate(effect.folder).kind == "outside":
+                where = scene.display(effect.folder)
+                yield Finding(OUTSIDE_PROJECT, f"git would change {where}, outside the project")
+
+
+def _only_makes_sure(effect: Effect, scene: Scene) -> bool:
+    """`mkdir -p` of a folder that is there already."""
+    is_touch = isinstance(effect, Write) and effect.how == "touch" and os.path.isdir(effect.path)
+    return is_touch and scene.earlier.argv()[:1] == ("mkdir",)
+
+
+def _matters_elsewhere(effect: Write | Delete) -> bool:
+    """Another machine's state is unknown, so only the path's name can tell."""
+    path = effect.path
+    inner = path.parts[:-1] if fold(path) in ("/tmp", "/var/tmp") else path.parts
+    if is_by_product(path.name) or any(is_tool_folder(p) or is_build_folder(p) for p in inner):
+        return False
+    if _SYSTEM.fullmatch(fold(path)) or _DOTFILE.fullmatch(fold(path)):
+        return not fold(path).startswith("/var/lib/apt/lists")
+    return isinstance(effect, Delete) and not effect.moved_to and (effect.recursive or effect.bulk)

@@ -1,0 +1,30 @@
+"""An @-mention attaches a file to the prompt, and no tool hook fires for it."""
+
+import os
+import re
+
+from tenter.hooks.guard.rule import Finding
+from tenter.hooks.guard.secrets import SECRET_MENTION
+from tenter.hooks.interface import HookContext
+from tenter.project.secrets import Secrets
+from tenter.protocol.events import UserPromptSubmit
+from tenter.protocol.replies import Reply
+
+_MENTION = re.compile(r'(?<![\w@/.-])@(?:"([^"\n]{1,4096})"|(\S{1,4096}))')
+_AFTER_THE_NAME = re.compile(r"#.*|\W{1,20}$")
+
+
+def judge_prompt(event: UserPromptSubmit, context: HookContext) -> Reply | None:
+    action = SECRET_MENTION.action(context.config.guard)
+    if action == "off" or event.is_task_notice:
+        return None
+    for quoted, bare in dict.fromkeys(_MENTION.findall(event.prompt)):
+        name = quoted.partition("#")[0] or _AFTER_THE_NAME.sub("", bare)
+        path = context.project.home / name[2:] if name.startswith("~/") else context.cwd / name
+        if os.path.isfile(path) and context.project.cached(Secrets).holds(path):
+            problem = f"@{name} would attach a secret file to the prompt"
+            if action == "warn":
+                return Reply(rule=SECRET_MENTION.name, notice=f"Tenter: {problem}.")
+            reason = f"{Finding(SECRET_MENTION, problem).message()} Or run `tenter allow` first."
+            return Reply(decision="deny", rule=SECRET_MENTION.name, reason=reason)
+    return None

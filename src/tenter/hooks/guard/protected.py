@@ -1,0 +1,118 @@
+"""`protected`: the paths that the project protects, and the agent's own limits."""
+
+import itertools
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from tenter.effects.model import Delete, Effect, Run, Write
+from tenter.hooks.guard.limits import lifts_limits, own_file_at, undone_paths
+from tenter.hooks.guard.rule import Finding, Rule
+from tenter.hooks.guard.scene import Scene, verb_of
+from tenter.project.patterns import Patterns
+from tenter.project.places import Place
+from tenter.project.project import Project
+from tenter.project.worktree import walk
+
+PROTECTED_PATH = Rule(
+    "protected-path",
+    "deny",
+    catches="Any change to a path in `[guard.protect]`, by any tool. The refusal gives the "
+    "project's own message.",
+    advice="Describe the change to the user instead.",
+    stops="cp config/dev/app.yml config/prod/",
+    passes="cp config/prod/app.yml /tmp/app.yml",
+)
+PROTECTED_CHANGED = Rule(
+    "protected-changed",
+    "warn",
+    catches="A protected file or a setting that a program changed unforeseen. The agent and the "
+    "user are told at once, with the undo command. A build that rewrites generated files is no "
+    "alarm.",
+    advice="Tell the user, and don't change it again.",
+)
+GUARD_SETTINGS = Rule(
+    "guard-settings",
+    "ask",
+    catches="Any change to the client's settings and hook scripts, a `tenter.toml`, the team's "
+    "Python hooks, or Tenter's state and installed code.",
+    advice="Describe the change, and let the user approve or make it.",
+    stops="sed -i /prod/d tenter.toml",
+    passes="cat tenter.toml",
+)
+GUARD_OVERRIDE = Rule(
+    "guard-override",
+    "deny",
+    catches="The commands that are for the person alone: `tenter allow`, `pause`, `init`, "
+    "`uninstall` and `doctor --fix`; removing the package; starting a client without hooks.",
+    advice="Only the user may do that. Tell them what was refused and why you need it.",
+    stops="tenter pause 30m",
+    passes="tenter explain 'rm -rf src'",
+)
+BROKEN_CONFIG = Rule(
+    "broken-config",
+    "ask",
+    catches="Any change to the project's files while `tenter.toml` has an error, since the file "
+    "may protect them.",
+    advice="Ask the user to mend the file.",
+)
+RULES = (PROTECTED_PATH, PROTECTED_CHANGED, GUARD_SETTINGS, GUARD_OVERRIDE, BROKEN_CONFIG)
+
+
+def judge(effect: Effect, scene: Scene) -> Iterator[Finding]:
+    if isinstance(effect, Run):
+        yield from _judge_command(effect, scene)
+    elif isinstance(effect, Write | Delete) and (place := scene.changed_by(effect)):
+        yield from _judge_change(effect, place, scene)
+
+
+def protection_of(path: Path, project: Project) -> str | None:
+    """The project's message for a path that it protects."""
+    protect = project.config.guard.protect
+    patterns = Patterns(protect, project)
+    pattern = patterns.holding(path)
+    if pattern is None and os.path.isdir(path):
+        pattern = patterns.holding(f"{path}/")
+    return None if pattern is None or "__pycache__" in path.parts else protect[pattern]
+
+
+def _judge_command(run: Run, scene: Scene) -> Iterator[Finding]:
+    if command := lifts_limits(run.argv):
+        yield Finding(GUARD_OVERRIDE, f"`{command}` would lift the agent's own limits")
+    elif (paths := undone_paths(run.argv)) == []:
+        problem = "`tenter undo` without a path may bring back protected files too"
+        yield Finding(GUARD_SETTINGS, problem, "Name the files to bring back.")
+    for path in paths or () if not command else ():
+        yield from judge(Write(path=run.cwd / path, how="edit", recursive=True), scene)
+
+
+def _judge_change(effect: Write | Delete, place: Place, scene: Scene) -> Iterator[Finding]:
+    checkout = place.checkout or scene.project
+    is_folder = os.path.isdir(place.path) and not os.path.islink(place.path)
+    if is_folder and scene.earlier.argv()[:1] == ("mkdir",):
+        return
+    if isinstance(effect, Delete) and place.path == checkout.root != scene.project.root:
+        return  # another worktree goes as a whole, and git keeps what it protects
+    reaches_inside = is_folder and effect.recursive
+    verb = verb_of(effect, place.path)
+    if found := own_file_at(place, effect.path, checkout, inside=reaches_inside):
+        yield Finding(GUARD_SETTINGS, f"this would {verb} {scene.display(found[0])}, {found[1]}")
+    # The rules of the checkout that the agent is in hold in the others too.
+    for project in dict.fromkeys((checkout, scene.project)):
+        if not project.config.guard.protect:
+            continue
+        inside = walk(place.path) if reaches_inside else ()
+        for path in itertools.chain(dict.fromkeys((place.path, effect.path)), inside):
+            as_here = _moved_between(path, checkout, project)
+            if (why := protection_of(as_here, project)) is not None:
+                problem = f"this would {verb} {scene.display(path)}, which is protected"
+                yield Finding(PROTECTED_PATH, problem, why)
+                return
+    if place.kind == "project" and (error := checkout.loaded.error):
+        problem = f"{scene.display(place.path)} may be protected by a config that has an error"
+        yield Finding(BROKEN_CONFIG, problem, f"{error} {BROKEN_CONFIG.advice}")
+
+
+def _moved_between(path: Path, source: Project, target: Project) -> Path:
+    is_inside = path.is_relative_to(source.root)
+    return target.root / path.relative_to(source.root) if is_inside else path

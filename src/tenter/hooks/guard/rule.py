@@ -1,0 +1,41 @@
+"""A named rule, and what it finds in a call."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tenter.config.guard import Action, GuardConfig, RuleName
+
+
+class Rule(NamedTuple):
+    """One source for a rule's message, its entry in the reference, and its examples."""
+
+    name: RuleName
+    default: Action
+    catches: str
+    advice: str  # the way forward; any command that it quotes must pass the guard
+    stops: str = ""  # a command that it catches in the sample project
+    passes: str = ""  # a near miss
+    strictly: Action | None = None  # its action under `strict`, if that differs
+
+    def action(self, config: GuardConfig) -> Action:
+        return config.rules.get(self.name) or (config.strict and self.strictly) or self.default
+
+
+class Finding(NamedTuple):
+    rule: Rule
+    problem: str  # one sentence: what would be lost or revealed
+    advice: str = ""  # a way forward that suits this call better than the rule's own
+
+    def message(self, via: Sequence[str] = ()) -> str:
+        source = f" (from {' > '.join(via)})" if via else ""
+        return f"{self.rule.name}: {self.problem}{source}. {self.advice or self.rule.advice}"
+
+
+def counted(number: int, noun: str) -> str:
+    ending = "" if number == 1 else "es" if noun.endswith("sh") else "s"
+    return f"{number} {noun}{ending}"
+
+
+def such_as(names: Sequence[str], noun: str) -> str:
+    """As in "3 modified files, such as src/app.py"."""
+    return f"{counted(len(names), noun)}, {'such as ' * (len(names) > 1)}{names[0]}"

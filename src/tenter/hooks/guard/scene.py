@@ -1,0 +1,46 @@
+"""The state in which an effect is judged: the project's, and what the call has done before it."""
+
+import os
+from pathlib import Path
+
+from tenter.effects.model import REMOTE_HOME, Delete, Effect, Write
+from tenter.effects.vcs import AddWorktree
+from tenter.hooks.guard.earlier import Earlier
+from tenter.project.places import Place, Places, is_within, resolve
+from tenter.project.project import Project
+
+
+class Scene:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.strict = project.config.guard.strict
+        self.earlier = Earlier(project)
+        self._places: dict[tuple[Path, bool], Place] = {}
+
+    def locate(self, path: Path, *, follow: bool = True) -> Place:
+        if (path, follow) not in self._places:
+            self._places[path, follow] = self.project.cached(Places).locate(path, follow=follow)
+        place = self._places[path, follow]
+        if place.kind == "outside":
+            added = (resolve(e.path, follow=True) for e in self.earlier.of(AddWorktree))
+            if any(is_within(place.path, worktree) for worktree in added):
+                return Place(place.path, "disposable")
+        return place
+
+    def changed_by(self, effect: Effect) -> Place | None:
+        """Where this effect changes a file on this machine, if it does."""
+        if effect.host is not None or not isinstance(effect, Write | Delete):
+            return None
+        return self.locate(effect.path, follow=isinstance(effect, Write))
+
+    def display(self, path: Path) -> str:
+        is_remote = path.is_relative_to(REMOTE_HOME)
+        return path.as_posix()[1:] if is_remote else self.project.display(path)
+
+
+def verb_of(effect: Effect, path: Path) -> str:
+    if isinstance(effect, Delete):
+        return "move" if effect.moved_to else "delete"
+    if not os.path.lexists(path):
+        return "create"
+    return "overwrite" if isinstance(effect, Write) and effect.how == "replace" else "change"

@@ -1,0 +1,150 @@
+"""Where a path lies: in the project, somewhere disposable or granted, or outside."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from tenter.errors import TenterError
+from tenter.files import read_text
+from tenter.project.folders import client_folder
+from tenter.project.patterns import Patterns, fold
+from tenter.project.project import Project
+from tenter.project.repo import find_repo
+
+Kind = Literal["project", "disposable", "granted", "outside"]
+
+_TEMP_VARIABLES = ("TMPDIR", "TEMP", "TMP", "CLAUDE_CODE_TMPDIR")
+_TEMP_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/var/folders")
+_SYSTEM_CACHES = ("/var/cache", "/var/lib/apt/lists")
+_HOME_CACHES = (
+    *(".cache", "Library/Caches", "Library/Developer/Xcode/DerivedData", "AppData/Local/Temp"),
+    *(".npm", ".pnpm-store", ".local/share/pnpm/store", ".yarn/cache", ".yarn/berry/cache"),
+    *(".bun/install/cache", ".node-gyp", ".cargo/registry", ".cargo/git", "go/pkg/mod", ".ccache"),
+    *(".gradle/caches", ".m2/repository", ".ivy2/cache", ".nuget/packages", ".composer/cache"),
+    *(".conda/pkgs", ".pub-cache", ".kube/cache", ".terraform.d/plugin-cache"),
+    *("AppData/Local/npm-cache", "AppData/Local/pip/cache", "AppData/Local/uv/cache"),
+)
+_HARMLESS_DEVICE = re.compile(
+    r"([a-z]:)?/(dev/(null|zero|full|u?random|std(in|out|err)|tty|(fd|pts|tcp|udp)/.+)"
+    r"|proc/[^/]+/fd/\d+)|.*/nul"
+)
+_CLIENT_NOTES = re.compile(r"(plans|projects/[^/]+/memory)(/.*)?")
+
+
+class Place(NamedTuple):
+    path: Path  # with links resolved
+    kind: Kind
+    checkout: Project | None = None  # whose git state and rules apply, if the kind is "project"
+
+
+def is_within(path: Path | str, folder: Path | str) -> bool:
+    """Whether the path is the folder or lies under it, in any letter case."""
+    return (fold(path) + "/").startswith(fold(folder).rstrip("/") + "/")
+
+
+def resolve(path: Path, *, follow: bool) -> Path:
+    """`follow`: a link at the path's end too, as a write does and a deletion doesn't."""
+    if "\\" in str(path) and not os.path.lexists(path):
+        path = Path(str(path).replace("\\", "/"))
+    if follow or path.name in ("", ".."):
+        return Path(os.path.realpath(path))
+    return Path(os.path.realpath(path.parent), path.name)
+
+
+class Places:
+    """Get it with `project.cached(Places)`."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def locate(self, path: Path, *, follow: bool = True) -> Place:
+        if _HARMLESS_DEVICE.fullmatch(fold(path)):
+            return Place(path, "disposable")
+        real = resolve(path, follow=follow)
+        for checkout in self._checkouts:
+            if inside := _respelled(real, checkout.root):
+                return Place(inside, "project", checkout)
+        if self._is_disposable(real):
+            return Place(real, "disposable")
+        return Place(real, "granted" if self._is_granted(real) else "outside")
+
+    @cached_property
+    def _checkouts(self) -> list[Project]:
+        """Innermost first, since one worktree may lie in another."""
+        project = self._project
+        roots = project.repo.worktree_roots() if project.repo else []
+        repos = (find_repo(root) for root in roots if root != project.root)
+        checkouts = [project, *(project.sibling(repo) for repo in repos if repo)]
+        return sorted(checkouts, key=lambda checkout: -len(checkout.root.parts))
+
+    @cached_property
+    def _home(self) -> Path:
+        return resolve(self._project.home, follow=True)
+
+    def _is_disposable(self, path: Path) -> bool:
+        if any(is_within(kept, path) for kept in (self._home, *(c.root for c in self._checkouts))):
+            return False
+        env = self._project.env
+        temporary = [*_TEMP_FOLDERS, *(env.get(name, "") for name in _TEMP_VARIABLES)]
+        caches = [*_SYSTEM_CACHES, env.get("XDG_CACHE_HOME", "")]
+        return (
+            any(self._holds(folder, path.parent) for folder in temporary)
+            or any(self._holds(folder, path) for folder in caches)
+            or any(is_within(path, f"{self._home}/{folder}") for folder in _HOME_CACHES)
+        )
+
+    def _holds(self, folder: str, path: Path) -> bool:
+        """A home that lies under the temporary folder is still a home."""
+        if not os.path.isabs(folder):
+            return False
+        real = Path(os.path.realpath(folder))
+        if real == real.parent or not is_within(path, real):
+            return False
+        return not (is_within(self._home, real) and is_within(path, self._home))
+
+    def _is_granted(self, path: Path) -> bool:
+        client = resolve(client_folder(self._project.env), follow=True)
+        if path.is_relative_to(client) and _CLIENT_NOTES.fullmatch(fold(path.relative_to(client))):
+            return True
+        if Patterns(self._project.config.guard.writable, self._project).holding(path):
+            return True
+        return any(is_within(path, folder) for folder in self._additional_folders)
+
+    @cached_property
+    def _additional_folders(self) -> list[Path]:
+        project = self._project
+        named = (folder for file in settings_files(project) for folder in _additional_in(file))
+        folders = (re.sub(r"^~(?=/|$)", lambda _: str(project.home), folder) for folder in named)
+        return [resolve(project.root / folder, follow=True) for folder in folders]
+
+
+def settings_files(project: Project) -> list[Path]:
+    """The client's settings that a user or a project can hold. They may not exist."""
+    roots = dict.fromkeys([project.root, project.repo.main_root if project.repo else project.root])
+    folders = [client_folder(project.env), *(root / ".claude" for root in roots)]
+    return [f / name for f in folders for name in ("settings.json", "settings.local.json")]
+
+
+def _additional_in(settings: Path) -> Iterator[str]:
+    try:
+        folders = json.loads(read_text(settings))["permissions"]["additionalDirectories"]
+    except (OSError, TenterError, ValueError, LookupError, TypeError, RecursionError):
+        return
+    if isinstance(folders, list):
+        yield from (folder for folder in folders if isinstance(folder, str))
+
+
+def _respelled(path: Path, root: Path) -> Path | None:
+    """The path as the root spells it, if it lies there."""
+    if not is_within(path, root):
+        return None
+    depth = len(root.parts)
+    start = Path(*path.parts[:depth])
+    if start == root:
+        return path
+    is_another = os.path.exists(start) and not os.path.samefile(start, root)
+    return None if is_another else root.joinpath(*path.parts[depth:])

@@ -1,0 +1,164 @@
+"""What a working tree holds that no commit does. Git is asked only about the paths in question."""
+
+import functools
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from tenter.files import Stamp, stamp
+from tenter.project.credentials import head_of
+from tenter.project.git import Git
+from tenter.project.places import is_within
+from tenter.project.project import Project
+from tenter.project.rebuildable import (
+    is_build_folder,
+    is_by_product,
+    is_output_folder,
+    is_tool_folder,
+    looks_built,
+)
+from tenter.project.repo import find_repo
+
+_SINGLE_QUESTIONS = 3  # after these, one whole status is cheaper
+_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty")
+_SUBMODULE = re.compile(r"^\s*path\s*=\s*(.+?)\s*$", re.MULTILINE)
+
+State = Literal["modified", "untracked", "ignored"]
+
+
+class Entry(NamedTuple):
+    """One line of `git status`."""
+
+    path: Path
+    code: str
+
+    @property
+    def state(self) -> State:
+        return "untracked" if self.code == "??" else "ignored" if self.code == "!!" else "modified"
+
+    @property
+    def is_staged(self) -> bool:
+        return self.code[0] in "MAT"
+
+    @property
+    def is_unstaged(self) -> bool:
+        """Whether the file has content that the index lacks. A conflict's markers don't count."""
+        return self.code[1] in "MT" or self.code == " A"
+
+
+def git_in(folder: Path, project: Project) -> Git:
+    """The project's trust does not extend to another repository that a call reaches."""
+    repo = find_repo(folder)
+    is_own = bool(repo and project.repo and repo.common_dir == project.repo.common_dir)
+    return Git(folder, project.env, trusted=is_own and project.trusted)
+
+
+def status(git: Git, pathspecs: Sequence[str], *options: str) -> list[Entry]:
+    """Nothing, outside a repository."""
+    repo = find_repo(git.folder)
+    if repo is None or not os.path.isdir(git.folder):
+        return []
+    lines = git.fields(*_STATUS, *options, "--", *pathspecs)
+    return [Entry(repo.root / line[3:], line[:2]) for line in lines]
+
+
+def submodules_of(root: Path) -> list[Path]:
+    folders = (root / name for name in _SUBMODULE.findall(head_of(root / ".gitmodules")))
+    return [f for f in folders if ".." not in f.parts and f != root and os.path.exists(f / ".git")]
+
+
+def is_tracked(file: Path, project: Project) -> bool:
+    """Starts git only if the index has changed since it was last asked about this file."""
+    repo = find_repo(file.parent)
+    if repo is None:
+        return False
+    answers = _tracked_answers(repo.root, stamp(repo.git_dir / "index"))
+    if file not in answers:
+        listed = git_in(repo.root, project).output("ls-files", "--", f":(literal){file}")
+        answers[file] = bool(listed)
+    return answers[file]
+
+
+@functools.lru_cache(maxsize=8)
+def _tracked_answers(root: Path, index: Stamp) -> dict[Path, bool]:
+    return {}
+
+
+def walk(folder: Path) -> Iterator[Path]:
+    """The files under a folder, but for git's own and those in tools' folders."""
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name != ".git" and not is_tool_folder(name))
+        yield from (Path(parent, name) for name in sorted(files))
+
+
+class Worktrees:
+    """Get it with `project.cached(Worktrees)`."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._questions = 0
+        self._whole: dict[Path, list[Entry]] = {}
+        self._has_tracked: dict[Path, bool] = {}
+
+    def unsaved(self, path: Path) -> Iterator[Entry]:
+        """The files at or under a path that neither git nor a build would bring back."""
+        repo = find_repo(path.parent if os.path.islink(path) else path)
+        if repo is None:
+            root = self._project.root if is_within(path, self._project.root) else path.parent
+            yield from (Entry(file, "??") for file in _data_in(path, root))
+            return
+        if any(map(is_tool_folder, path.relative_to(repo.root).parts)):
+            return
+        for entry in self._entries(path, repo.root):
+            if entry.state != "ignored":
+                yield from [entry] if self._is_work(entry, repo.root) else []
+            elif not _is_output(entry.path):
+                start = path if is_within(path, entry.path) else entry.path
+                yield from (Entry(file, "!!") for file in _data_in(start, repo.root))
+        for submodule in submodules_of(repo.root):
+            if is_within(submodule, path):
+                yield from self.unsaved(submodule)
+
+    def _entries(self, path: Path, root: Path) -> list[Entry]:
+        git, options = git_in(root, self._project), ("-uall", "--ignored=matching")
+        self._questions += 1
+        if self._questions <= _SINGLE_QUESTIONS and path != root:
+            found = status(git, [f":(literal,icase){path.relative_to(root).as_posix()}"], *options)
+        elif (known := self._whole.get(root)) is None:
+            found = self._whole[root] = status(git, (), *options)
+        else:
+            found = known
+        return [e for e in found if is_within(e.path, path) or is_within(path, e.path)]
+
+    def _is_work(self, entry: Entry, root: Path) -> bool:
+        if entry.state == "modified":
+            return os.path.lexists(entry.path)
+        parts = entry.path.relative_to(root).parts
+        if is_by_product(parts[-1]) or any(map(is_tool_folder, parts[:-1])):
+            return False
+        builds = (n for n, part in enumerate(parts[:-1], 1) if is_build_folder(part))
+        return all(self._holds_tracked(root.joinpath(*parts[:n])) for n in builds)
+
+    def _holds_tracked(self, folder: Path) -> bool:
+        if folder not in self._has_tracked:
+            listed = git_in(folder, self._project).output("ls-files", "-z")
+            self._has_tracked[folder] = bool(listed)
+        return self._has_tracked[folder]
+
+
+def _is_output(ignored: Path) -> bool:
+    return os.path.isdir(ignored) and (is_output_folder(ignored.name) or looks_built(ignored))
+
+
+def _data_in(start: Path, root: Path) -> Iterator[Path]:
+    """Of files that git doesn't hold, those that no tool seems to have made."""
+    folders = start.relative_to(root).parts[: None if os.path.isdir(start) else -1]
+    if any(is_tool_folder(name) or is_build_folder(name) for name in folders) or looks_built(start):
+        return
+    if not os.path.isdir(start):
+        yield from [] if is_by_product(start.name) else [start]
+    elif not os.path.islink(start):
+        for name in sorted(os.listdir(start)):
+            yield from _data_in(start / name, root)
