@@ -6,7 +6,8 @@ import re
 import pytest
 
 from tenter.cli.app import COMMANDS
-from tenter.config.load import parse_config
+from tenter.config.load import parse_toml
+from tenter.config.model import Config
 from tests.support.tools import REPO, SHARED, needs_shared
 
 PAGES = [REPO / "README.md", *sorted(REPO.glob("docs/*.md"))]
@@ -16,7 +17,7 @@ PAGES = [REPO / "README.md", *sorted(REPO.glob("docs/*.md"))]
 def test_a_pages_configs_load_and_its_links_lead_somewhere(page):
     text = page.read_text(encoding="utf-8")
     for block in re.findall(r"^```toml\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
-        parse_config(page, block)
+        parse_toml(page, block, Config)
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", text, flags=re.DOTALL)
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [link for link in links if not (page.parent / link).exists()] == []

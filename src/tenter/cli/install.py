@@ -7,6 +7,7 @@ import typer
 from rich.text import Text
 
 from tenter.cli.terminal import current_project, out, printable, working
+from tenter.config.load import parse_toml
 from tenter.config.model import Config
 from tenter.errors import TenterError
 from tenter.files import read_text
@@ -88,7 +89,8 @@ def _plan_project(project: Project, scopes: list[Scope]) -> Plan:
         text = starter_config(detect_checks(project.root, project.env), worth_protecting(project))
         created = [Edit(project.root / project.config_path.name, None, text.encode())]
     events = events_of_python_hooks(project)
-    configs = _configs(project, project.with_config(text).config, scopes, events)
+    own, _ = parse_toml(project.config_path, text, Config)
+    configs = _configs(project, own, scopes, events)
     plan = plan_install(project, configs, events)
     return Plan(plan.files, created + plan.edits)
 

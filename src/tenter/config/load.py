@@ -3,7 +3,7 @@
 import functools
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -14,6 +14,7 @@ from tenter.files import read_text
 
 MAX_CONFIG_BYTES = 2**20
 Toml = dict[str, Any]
+T = TypeVar("T")
 
 
 class Loaded(Struct, frozen=True):
@@ -34,11 +35,11 @@ def load_config(personal: Path, project: Path, *, trusted: bool) -> Loaded:
     return _combine(tuple(texts), tuple(errors))
 
 
-def parse_config(path: Path, text: str) -> tuple[Config, Toml]:
+def parse_toml(path: Path, text: str, model: type[T]) -> tuple[T, Toml]:
     """Raises TenterError with the file, the line, the key and the nearest valid one."""
     try:
         data = tomllib.loads(text)
-        return msgspec.convert(data, Config), data
+        return msgspec.convert(data, model), data
     except tomllib.TOMLDecodeError as error:
         raise TenterError(f"{path}: this is not valid TOML: {error}.") from None
     except RecursionError:
@@ -46,7 +47,7 @@ def parse_config(path: Path, text: str) -> tuple[Config, Toml]:
     except msgspec.ValidationError as error:
         from tenter.config.mistakes import describe_mistake
 
-        raise TenterError(f"{path}: {describe_mistake(text, data, error)}") from None
+        raise TenterError(f"{path}: {describe_mistake(text, data, error, model)}") from None
 
 
 def _read(path: Path) -> str:
@@ -67,7 +68,7 @@ def _combine(texts: tuple[tuple[Path, str, bool], ...], unread: tuple[str, ...])
     errors, withheld = list(unread), False
     for path, text, trusted in texts:
         try:
-            config, data = parse_config(path, text)
+            config, data = parse_toml(path, text, Config)
         except TenterError as error:
             errors.append(str(error))
             continue

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import inspect
 
-from tenter.config.model import Config
 from tenter.errors import did_you_mean
 
 _TYPE_WORDS = {
@@ -25,9 +24,7 @@ class Mistake(NamedTuple):
     problem: str
 
 
-def describe_mistake(
-    text: str, data: Any, error: msgspec.ValidationError, model: type = Config
-) -> str:
+def describe_mistake(text: str, data: Any, error: msgspec.ValidationError, model: type) -> str:
     keys, problem = next(_misspellings(data, inspect.type_info(model), ()), _from_error(error))
     where = "".join(f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in keys)
     line = _line_of(text, keys)

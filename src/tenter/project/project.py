@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from tenter.config.load import Loaded, load_config, parse_config
+from tenter.config.load import Loaded, load_config
 from tenter.config.model import CONFIG_NAME, Config
 from tenter.project.folders import Env, config_folder, home_folder, state_folder
 from tenter.project.git import Git
@@ -71,12 +71,6 @@ class Project:
     @property
     def config(self) -> Config:
         return self.loaded.config
-
-    def with_config(self, text: str) -> "Project":
-        """This project as it would be with this text in its `tenter.toml`, and trusted."""
-        project = Project(self.root, self.repo, self.env, vouched=True)
-        project.loaded = Loaded(parse_config(self.config_path, text)[0])
-        return project
 
     def cached(self, build: Callable[["Project"], T]) -> T:
         """`build(project)`, computed once for this view."""
