@@ -74,14 +74,17 @@ def _combine(texts: tuple[tuple[Path, str, bool], ...], unread: tuple[str, ...])
             continue
         if not trusted:
             withheld = config != config.tightening()
-            data = _given_keys(config.tightening())
+            data = _only_stricter(config.tightening(), combined)
         combined = _overlay(combined, data)
     return Loaded(msgspec.convert(combined, Config), "\n".join(errors) or None, withheld)
 
 
-def _given_keys(tightening: Config) -> Toml:
-    """Without its empty values, which would replace the user's own stricter choices."""
+def _only_stricter(tightening: Config, personal: Toml) -> Toml:
+    """Without whatever would replace a stricter choice of the user's own."""
     guard = {key: value for key, value in msgspec.to_builtins(tightening.guard).items() if value}
+    own_rules = personal.get("guard", {}).get("rules", {})
+    rules = tightening.guard.rules.items()
+    guard["rules"] = {rule: action for rule, action in rules if own_rules.get(rule) != "deny"}
     return {"guard": guard, "rule": msgspec.to_builtins(tightening.rule)}
 
 
