@@ -1,0 +1,53 @@
+"""The effects of one tool call, whichever tool it is."""
+
+from pathlib import Path
+
+from tenter.effects.call import Call, start
+from tenter.effects.model import Effect
+from tenter.effects.paths import tool_path
+from tenter.effects.streams import Stream
+from tenter.project.project import Project
+from tenter.protocol import tools
+
+# The client's Grep is ripgrep with hidden files included, and these folders left out.
+_GREP = ("rg", "--hidden", *(f"--glob=!{name}" for name in (".git", ".svn", ".hg", ".jj")))
+
+
+def effects_of(tool_input: tools.ToolInput, cwd: Path, project: Project) -> list[Effect]:
+    """In the order in which they would happen. Nothing is run to find out."""
+    call = start(cwd, project)
+    with call.limited():
+        _follow(call, tool_input)
+    return call.trace.effects
+
+
+def _follow(call: Call, given: tools.ToolInput) -> None:
+    match given:
+        case tools.BashInput() | tools.MonitorInput():
+            call.shell(given.command)
+        case tools.PowerShellInput():
+            from tenter.effects.powershell.walk import run_powershell
+
+            run_powershell(call, given.command)
+        case tools.ReadInput():
+            call.read(tool_path(call, given.path), "shown")
+        case tools.WriteInput():
+            call.write(tool_path(call, given.path), "replace", Stream(given.content))
+        case tools.EditInput() | tools.NotebookEditInput():
+            call.write(tool_path(call, given.path), "edit", Stream(given.content))
+        case tools.GrepInput() if given.output_mode == "content":
+            call.run(_as_ripgrep(call, given))
+        case tools.McpInput():
+            from tenter.effects.mcp import follow_mcp
+
+            follow_mcp(call, given)
+
+
+def _as_ripgrep(call: Call, given: tools.GrepInput) -> list[str]:
+    argv = list(_GREP)
+    for word in (given.glob or "").split():
+        argv += (f"--glob={glob}" for glob in ([word] if "{" in word else word.split(",")) if glob)
+    argv += ["--type", given.type] if given.type else []
+    argv += ["-i"] if given.ignore_case else []
+    argv += ["-U", "--multiline-dotall"] if given.multiline else []
+    return [*argv, "-e", given.pattern, "--", tool_path(call, given.path or ".")]

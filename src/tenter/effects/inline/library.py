@@ -1,0 +1,87 @@
+"""Find what a name, a method or a call means in Python's or Node's library."""
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from tenter.effects.inline import containers, data, files, processes
+from tenter.effects.inline.operators import variable
+from tenter.effects.inline.values import Site, Value, sequence, string
+from tenter.effects.model import UNKNOWN
+from tenter.effects.streams import derive
+
+if TYPE_CHECKING:
+    from tenter.effects.inline.walk import Walk
+
+EXITS = ("sys.exit()", "sys.exit(...)", "exit()", "exit(...)", "process.exit(...)")
+
+_FUNCTIONS = containers.FUNCTIONS | files.FUNCTIONS | processes.FUNCTIONS | data.FUNCTIONS
+_CHANGING = re.compile(
+    r"rm|remove|unlink|rename|replace$|move|copy|cp|write|truncate|append|exec|spawn|system|run$"
+    r"|call$|check_|popen|drop|delete|open$",
+    re.IGNORECASE,
+)
+_SAME_MODULE = ("promises", "default", "posix")  # fs.promises, path.posix
+_MAX_NAME = 200
+
+
+def may_change(name: str) -> bool:
+    return _CHANGING.match(name) is not None
+
+
+def attribute(walk: "Walk", owner: Value, name: str) -> Value:
+    dotted = f"{owner.name[-_MAX_NAME:]}.{name}"
+    if owner.fields and name in owner.fields:
+        found = owner.fields[name]
+        return replace(found, owner=owner) if found.function else found
+    if name in _SAME_MODULE and owner.name:
+        return owner
+    if dotted in ("os.environ", "process.env", "Bun.env", "Deno.env"):
+        return processes.environment(walk)
+    if dotted in ("sys.argv", "process.argv"):
+        node = ["node"] * (dotted == "process.argv")
+        return sequence(map(string, (*node, *walk.argv)))
+    if dotted == "sys.stdin":
+        return Value("file", "-")
+    if owner.kind == "env" and name.isupper():
+        return variable(walk, name)
+    if owner.kind == "options":
+        return _option(walk, name)
+    if owner.kind == "Path" and (part := files.path_part(owner, name)):
+        return part
+    text = derive(UNKNOWN, owner.text) if owner.kind == "dict" and not owner.fields else UNKNOWN
+    return Value(text=text, name=dotted, owner=owner, database=owner.database)
+
+
+def _option(walk: "Walk", name: str) -> Value:
+    flag = "--" + name.replace("_", "-")
+    for arg, following in zip(walk.argv, (*walk.argv[1:], "-"), strict=False):
+        given, equals, value = arg.partition("=")
+        if given == flag:
+            text = value if equals else UNKNOWN if following.startswith("-") else following
+            return Value("str", text, truth=True)
+    return Value("option", truth=False)
+
+
+def invoke(site: Site, called: Value) -> Value:
+    result = None
+    method = site.name.rpartition(".")[2]
+    if function := _FUNCTIONS.get(site.name.removesuffix("Sync")):
+        result = function(site)
+    elif owner := called.owner:
+        as_method = replace(site, args=[owner, *site.args])
+        function = _FUNCTIONS.get(f"{owner.kind}.{method}") or _FUNCTIONS.get(f"*.{method}")
+        result = function(as_method) if function else data.judge_method(as_method)
+    if function is None:
+        _run_callbacks(site)
+    filters = any(arg.fields != {} for arg in site.args) or site.keywords
+    name = f"{site.name}({'...' if filters else ''})"
+    return result or Value(name=name, database=called.database)
+
+
+def _run_callbacks(site: Site) -> None:
+    """`setTimeout(f)` and the like. A script's handlers wait for events that may never come."""
+    if not site.walk.is_file:
+        for arg in site.args:
+            if arg.function:
+                site.walk.invoke(arg, [])

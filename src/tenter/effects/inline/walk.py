@@ -1,0 +1,237 @@
+"""Follow the statements that a program would really run."""
+
+import ast
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from tenter.effects.call import Call
+from tenter.effects.inline import library, operators
+from tenter.effects.inline.values import Scope, Site, Value, boolean, joined, sequence
+from tenter.effects.limits import MAX_STEPS, UnreadableError
+from tenter.effects.sql.script import Database
+
+Parse = Callable[[str], list[ast.stmt]]
+
+_MAX_NODES = MAX_STEPS * 4
+_MAX_RECURSION = 3
+_SAMPLE = 60  # turns followed of a loop that changes nothing
+_SAMPLED_NODES = 5_000  # after so many, one turn
+
+
+class Walk:
+    def __init__(self, call: Call, parse: Parse, argv: Sequence[str], *, is_file: bool) -> None:
+        self.call = call
+        self.parse = parse
+        self.argv = argv
+        self.is_file = is_file
+        self.databases: list[Database] = []
+        self.scope: Scope = ChainMap()
+        self._nodes = 0
+        self._active: list[ast.AST] = []
+        self._result = Value()
+
+    def block(self, body: Sequence[ast.stmt]) -> ast.stmt | None:
+        """Returns the statement by which it is sure to be left early."""
+        for statement in body:
+            if leaving := self._statement(statement):
+                return leaving
+        return None
+
+    def _statement(self, node: ast.stmt) -> ast.stmt | None:
+        match node:
+            case ast.Import(names):
+                for alias in names:
+                    module = alias.name if alias.asname else alias.name.partition(".")[0]
+                    self.scope[alias.asname or module] = Value(name=module)
+            case ast.ImportFrom(package, names):
+                for alias in names:
+                    member = library.attribute(self, Value(name=package or "."), alias.name)
+                    self.scope[alias.asname or alias.name] = member
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name):
+                self.scope[name] = Value(function=(node, self.scope))
+            case ast.ClassDef(name, body=body):
+                with self._inside(self.scope) as members:
+                    self.block(body)
+                self.scope[name] = Value("class", name=name, fields=members)
+            case ast.Assign(targets, value):
+                found = self.value(value)
+                for target in targets:
+                    self._bind(target, found)
+            case ast.AnnAssign(target, value=value) if value:
+                self._bind(target, self.value(value))
+            case ast.AugAssign(target, sign, value):
+                self._bind(target, operators.binary(sign, self.value(target), self.value(value)))
+            case ast.If(test, body, other):
+                truth = self.value(test).truth
+                if truth is not None:
+                    return self.block(body if truth else other)
+                leavings = self.block(body), self.block(other)
+                return leavings[0] if all(leavings) else None
+            case ast.For(target, items, body) | ast.AsyncFor(target, items, body):
+                for item in self.turns(self.value(items), node):
+                    self._bind(target, item)
+                    if isinstance(self.block(body), ast.Break | ast.Return):
+                        break
+            case ast.While(test, body):
+                self.value(test)
+                self.block(body)
+            case ast.With(items, body) | ast.AsyncWith(items, body):
+                for entry in items:
+                    self._bind(entry.optional_vars, self.value(entry.context_expr))
+                return self.block(body)
+            case ast.Try(body, handlers, other, final):
+                with self._inside(self.scope):
+                    for handler in handlers:
+                        self.block(handler.body)
+                self.block([*body, *other])
+                self.block(final)
+            case ast.Return(value):
+                self._result = self.value(value)
+                return node
+            case ast.Expr(value):
+                return node if self.value(value).name in library.EXITS else None
+            case ast.Break() | ast.Continue() | ast.Raise():
+                return node
+        return None
+
+    def turns(self, value: Value, body: ast.AST | None) -> list[Value]:
+        """All of a loop's items if it may change something, and otherwise a sample."""
+        names = (getattr(n, "attr", getattr(n, "id", "")) for n in ast.walk(body or ast.Pass()))
+        if body is None or any(self._may_change(name) for name in names):
+            return value.items
+        return value.items[: _SAMPLE if self._nodes < _SAMPLED_NODES else 1]
+
+    def _may_change(self, name: str) -> bool:
+        found = self.scope.get(name)
+        if found and found.function:
+            inner = (getattr(node, "attr", "") for node in ast.walk(found.function[0]))
+            return any(map(library.may_change, inner))
+        return library.may_change(name)
+
+    def _bind(self, target: ast.expr | None, value: Value) -> None:
+        match target:
+            case ast.Name(name):
+                self.scope[name] = value
+            case ast.Tuple(parts) | ast.List(parts):
+                for at, part in enumerate(parts):
+                    self._bind(part, operators.index(self, value, Value(number=at)))
+            case ast.Dict(keys, parts):
+                for key, part in zip(keys, parts, strict=True):
+                    self._bind(part, library.attribute(self, value, self.value(key).text))
+            case ast.Attribute(owner, name):
+                operators.store(self, self.value(owner), name, value)
+            case ast.Subscript(owner, key):
+                operators.store(self, self.value(owner), self.value(key).text, value)
+
+    def value(self, node: ast.expr | None) -> Value:
+        self._nodes += 1
+        if self._nodes > _MAX_NODES:
+            raise UnreadableError(f"its code takes more than {_MAX_NODES:,} steps")
+        match node:
+            case ast.Constant(constant):
+                return operators.constant(constant)
+            case ast.Name(name):
+                return self.scope.get(name) or Value(name=name)
+            case ast.Attribute(owner, name):
+                return library.attribute(self, self.value(owner), name)
+            case ast.Subscript(owner, ast.Slice(lower, upper)):
+                ends = [end and self.value(end) for end in (lower, upper)]
+                return operators.cut(self.value(owner), *ends)
+            case ast.Subscript(owner, key):
+                return operators.index(self, self.value(owner), self.value(key))
+            case ast.Call(called, args, keywords):
+                function, given = self.value(called), self._values(args)
+                named = {k.arg or "": self.value(k.value) for k in keywords}
+                return self.invoke(function, given, named)
+            case ast.JoinedStr(parts):
+                return joined(self.value(part).shown() for part in parts)
+            case ast.FormattedValue(inner) | ast.Await(inner):
+                return self.value(inner)
+            case ast.NamedExpr(target, inner):
+                self._bind(target, found := self.value(inner))
+                return found
+            case ast.List(parts) | ast.Tuple(parts) | ast.Set(parts):
+                return sequence(self._values(parts))
+            case ast.Dict(keys, parts):
+                pairs = zip(keys, parts, strict=True)
+                return operators.mapping([(self.value(k), self.value(v)) for k, v in pairs])
+            case ast.Lambda():
+                return Value(function=(node, self.scope))
+            case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
+                with self._inside(self.scope):
+                    return sequence(self._comprehension(node, node.generators))
+            case ast.BinOp(left, sign, right):
+                return operators.binary(sign, self.value(left), self.value(right))
+            case ast.UnaryOp(sign, operand):
+                return operators.unary(sign, self.value(operand))
+            case ast.BoolOp(sign, parts):
+                return operators.logical(isinstance(sign, ast.Or), map(self.value, parts))
+            case ast.Compare(left, signs, rights):
+                return boolean(operators.compare(self, signs, self._values([left, *rights])))
+            case ast.IfExp(test, body, other):
+                truth = self.value(test).truth
+                if truth is not None:
+                    return self.value(body if truth else other)
+                return operators.either(self.value(body), self.value(other))
+        return Value()
+
+    def _values(self, nodes: Sequence[ast.expr]) -> list[Value]:
+        values: list[Value] = []
+        for node in nodes:
+            is_spread = isinstance(node, ast.Starred)
+            found = self.value(node.value if isinstance(node, ast.Starred) else node)
+            values += found.items if is_spread else [found]
+        return values
+
+    def _comprehension(self, node: Any, loops: list[ast.comprehension]) -> Iterator[Value]:
+        if not loops:
+            is_pair = isinstance(node, ast.DictComp)
+            yield self.value(ast.Tuple([node.key, node.value]) if is_pair else node.elt)
+            return
+        # What it gathers may be deleted later, so a listing is never sampled.
+        source = self.value(loops[0].iter)
+        is_listing = source.kind == "list" and len(source.items) <= MAX_STEPS // 10
+        for item in self.turns(source, None if is_listing else node):
+            self._bind(loops[0].target, item)
+            if all(self.value(test).truth is not False for test in loops[0].ifs):
+                yield from self._comprehension(node, loops[1:])
+
+    def invoke(
+        self, called: Value, args: list[Value], named: dict[str, Value] | None = None
+    ) -> Value:
+        named = named or {}
+        if called.kind == "class":
+            instance = replace(called, kind="", fields=dict(called.fields or {}))
+            self.invoke(library.attribute(self, instance, "__init__"), args, named)
+            return instance
+        if not called.function:
+            return library.invoke(Site(self, called.name, args, named), called)
+        node, scope = called.function
+        if self._active.count(node) >= _MAX_RECURSION:
+            return Value()
+        names = [parameter.arg for parameter in (*node.args.posonlyargs, *node.args.args)]
+        if called.owner and names[:1] in (["self"], ["cls"]):
+            args = [called.owner, *args]
+        self._active.append(node)
+        with self._inside(scope) as own:
+            own |= {name: Value() for name in names}
+            own |= zip(reversed(names), map(self.value, reversed(node.args.defaults)), strict=False)
+            own |= dict(zip(names, args, strict=False)) | named
+            if node.args.vararg:
+                own[node.args.vararg.arg] = sequence(args[len(names) :])
+            if isinstance(node.body, list):
+                result = self._result if isinstance(self.block(node.body), ast.Return) else Value()
+            else:
+                result = self.value(node.body)
+        self._active.pop()
+        return result
+
+    @contextmanager
+    def _inside(self, scope: Scope) -> Iterator[dict[str, Value]]:
+        outer, own = self.scope, dict[str, Value]()
+        self.scope = scope.new_child(own)
+        yield own
+        self.scope = outer

@@ -1,0 +1,129 @@
+"""MCP tools. No schema says what one does, so this goes by the words in its name and arguments."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from tenter.effects.call import Call
+from tenter.effects.model import How, Opaque
+from tenter.effects.paths import tool_path
+from tenter.effects.services import Resource, Teardown, Wipe
+from tenter.effects.sql.script import dialect_in, run_sql
+from tenter.effects.streams import Stream
+from tenter.protocol.tools import McpInput
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_LOOKS = _words("list get search find describe show info stat tree count explain validate lint")
+_LOOKS |= _words("format estimate dry lookup fetch read view status schema docs")
+_SHOWS = _words("read cat view open head tail content contents text download")
+_SENDS = _words("upload attach send")
+_REMOVES = _words("delete remove rm rmdir unlink drop destroy terminate trash purge uninstall")
+_WRITES: dict[How, frozenset[str]] = {
+    "edit": _words("edit replace patch update modify insert"),
+    "append": _words("append"),
+    "touch": _words("mkdir directory folder touch"),
+    "replace": _words("write create save put overwrite"),
+}
+_RUNS = _words("run exec execute shell bash terminal command process start")
+_ABOUT_SQL = _words("sql query db database execute statement migration warehouse write")
+_DATA = _words("table tables database db collection schema dataset keyspace")
+_RESOURCES: dict[Resource, frozenset[str]] = {
+    "cloud": _words("bucket instance instances stack project droplet server app service"),
+    "cluster": _words("cluster namespace deployment helm"),
+    "volume": _words("volume volumes"),
+    "repository": _words("repo repository"),
+}
+_SQL_KEY = re.compile(r"(\w*_)?(sql|query|queries|statements?|stmt|ddl)(_?(text|string))?", re.I)
+_PATH_KEY = re.compile(r"(\w*_|file|dir|notebook)?(paths?|files?|filename|dir|directory)", re.I)
+_SOURCE_KEY = re.compile(r"(source|src|from|old)(_?path)?", re.I)
+_TARGET_KEY = re.compile(r"(destination|dest|dst|target|to|new)(_?path)?", re.I)
+_COMMAND_KEY = re.compile(r"command|cmd|script|cli_command", re.I)
+# With one of these, a path is in a repository or a bucket elsewhere.
+_ELSEWHERE = _words("owner repo repository bucket project_id url")
+_MAX_NESTING = 4
+
+
+def follow_mcp(call: Call, given: McpInput) -> None:
+    words = _words(" ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", given.tool)).lower())
+    if not words & _LOOKS or words & _RUNS:
+        call.emit(Opaque(program=f"mcp__{given.server}__{given.tool}"))
+        _commands(call, given, words)
+        _services(call, given, words)
+    _sql(call, given, words)
+    if not _ELSEWHERE & given.arguments.keys():
+        _files(call, given, words)
+
+
+def _strings(value: Any, key: re.Pattern[str], depth: int = 0) -> Iterator[str]:
+    """The text under keys that match, in nested objects and lists too."""
+    if depth < _MAX_NESTING and isinstance(value, dict):
+        for name, inner in value.items():
+            for item in inner if isinstance(inner, list) else [inner]:
+                if isinstance(item, str) and key.fullmatch(name):
+                    yield item
+                else:
+                    yield from _strings(item, key, depth + 1)
+
+
+def _sql(call: Call, given: McpInput, words: frozenset[str]) -> None:
+    only_describes = words & _words("explain validate lint format estimate dry search docs")
+    if given.arguments.get("dry_run") or (only_describes and not given.arguments.get("analyze")):
+        return
+    dialect = dialect_in(given.server)
+    if words & _ABOUT_SQL or dialect or "sql" in given.arguments:
+        run_sql(call, ";\n".join(_strings(given.arguments, _SQL_KEY)), dialect)
+
+
+def _commands(call: Call, given: McpInput, words: frozenset[str]) -> None:
+    if "redis" in given.server.lower():
+        for command in _strings(given.arguments, _COMMAND_KEY):
+            call.run(["redis-cli", *command.split()])
+    elif words & (_RUNS | {"aws", "kubectl"}):
+        folder = next(_strings(given.arguments, re.compile(r"cwd|work(ing)?_?dir(ectory)?")), ".")
+        for command in _strings(given.arguments, _COMMAND_KEY):
+            call.child(cwd=tool_path(call, folder)).shell(command)
+        for code in _strings(given.arguments, re.compile("code")):
+            is_node = words & {"js", "javascript", "node"}
+            call.run(["node", "-e", code] if is_node else ["python", "-c", code])
+
+
+def _services(call: Call, given: McpInput, words: frozenset[str]) -> None:
+    has_no_filter = given.arguments.get("filter") in ({}, "{}", None)
+    kinds = _strings(given.arguments, re.compile(r"kind|resource_?type", re.I))
+    things = words | {kind.lower() for kind in kinds}
+    resource = next((name for name, nouns in _RESOURCES.items() if things & nouns), None)
+    is_part = words & _words("row rows record records item file object comment member key field")
+    if words & {"flushall", "flushdb", "truncate"} or (words & {"flush", "reset"} and words & _DATA):
+        call.emit(Wipe(loss="flush", what=given.tool))
+    elif "many" in words and words & {"delete", "update"} and has_no_filter:
+        call.emit(Wipe(loss="delete-all" if "delete" in words else "update-all", what=given.tool))
+    elif words & _REMOVES and words & _DATA and not is_part:
+        call.emit(Wipe(loss="drop", what=given.tool))
+    elif words & _REMOVES and (resource or "destroy" in words) and not is_part:
+        call.emit(Teardown(resource=resource or "cloud", what=given.tool))
+
+
+def _files(call: Call, given: McpInput, words: frozenset[str]) -> None:
+    def paths(key: re.Pattern[str]) -> list[str]:
+        return [tool_path(call, text.removeprefix("file://")) for text in _strings(arguments, key)]
+
+    arguments = given.arguments
+    if words & {"move", "rename", "copy"} and (targets := paths(_TARGET_KEY)):
+        command = ["cp", "-r"] if "copy" in words else ["mv"]
+        for source in paths(_SOURCE_KEY) or paths(_PATH_KEY)[:1]:
+            if call.kind(source):
+                call.run([*command, "--", source, targets[0]])
+        return
+    how = next((how for how, verbs in _WRITES.items() if words & verbs), None)
+    for path in paths(_PATH_KEY):
+        if words & _REMOVES:
+            call.delete(path, recursive=call.kind(path) == "folder")
+        elif words & (_SENDS | _SHOWS) and not how and call.kind(path) != "folder":
+            call.read(path, "sent" if words & _SENDS else "shown")
+        elif how and not words & _LOOKS and not arguments.get("dryRun"):
+            text = arguments.get("content")
+            call.write(path, how, Stream(text) if isinstance(text, str) else None)

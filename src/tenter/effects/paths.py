@@ -1,0 +1,20 @@
+"""Paths as tools other than bash spell them."""
+
+import os
+import re
+
+from tenter.effects.call import Call
+from tenter.effects.streams import derive
+
+
+def tool_path(call: Call, spelled: str) -> str:
+    """With forward slashes and `~` filled in, so that Windows' spelling gets the same verdict."""
+    text = spelled.strip().removeprefix("\\\\?\\").replace("\\", "/")
+    if text == "~" or text.startswith("~/"):
+        text = call.project.home.as_posix() + text[1:]
+    elif os.name != "nt" and re.match(r"[A-Za-z]:(/|$)", text):
+        # No drive is here, so it is outside the project, unless the client runs on that drive.
+        here = str(call.cwd).replace("\\", "/")
+        is_inside = f"{text}/".lower().startswith(f"{here}/".lower())
+        text = f".{text[len(here) :]}" if is_inside else f"/{text}"
+    return derive(text, spelled)

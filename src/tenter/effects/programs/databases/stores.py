@@ -1,0 +1,63 @@
+"""Redis and MongoDB."""
+
+import re
+from collections.abc import Sequence
+
+from tenter.effects.call import Call, Program
+from tenter.effects.model import UNKNOWN
+from tenter.effects.options import parse_options
+from tenter.effects.programs.subcommands import changes_nothing
+from tenter.effects.services import Wipe
+
+_EVERY_KEY = f"{UNKNOWN}every-key"  # what a listing of all keys prints, for `| xargs redis-cli del`
+_REDIS_VALUED = (
+    "-h -p -n -a -u -s -r -i -d -t --user --pass --pattern --count --cacert --cert --key --eval"
+)
+_LUA_FLUSH = re.compile(r"""flush(all|db)|(del|unlink)\b.*keys['"]\s*,\s*['"]\*['"]""", re.I | re.S)
+
+
+def redis_command(call: Call, words: Sequence[str]) -> None:
+    command, *rest = words or [""]
+    command = command.upper()
+    if command == "KEYS" and rest == ["*"]:
+        call.print(f"{_EVERY_KEY}\n")
+    elif (
+        command in ("FLUSHALL", "FLUSHDB")
+        or (command in ("DEL", "UNLINK") and any(_EVERY_KEY in key for key in rest))
+        or (command == "EVAL" and _LUA_FLUSH.search("".join(rest[:1])[:1000]))
+    ):
+        what = command if command.startswith("FLUSH") else f"{command} of every key"
+        call.emit(Wipe(loss="flush", what=what))
+    elif command:
+        call.print(UNKNOWN)
+
+
+def _redis(call: Call) -> None:
+    options = parse_options(call.args, _REDIS_VALUED, in_order=True, clusters=False)
+    if changes_nothing(call.args):
+        call.print(UNKNOWN)
+    elif options.has("--scan"):
+        redis_command(call, ["KEYS", options.value("--pattern") or "*"])
+    elif options.has("--cluster"):
+        redis_command(call, options.operands[2:])
+    elif options.operands:
+        redis_command(call, options.operands)
+    else:
+        for line in call.stdin.text.splitlines():
+            redis_command(call, line.split())
+
+
+def _mongo(call: Call) -> None:
+    from tenter.effects.inline.run import run_mongo
+
+    options = parse_options(call.args, "--eval -f --file -u -p --host --port", clusters=False)
+    files = options.values("-f --file") + [o for o in options.operands if o.endswith(".js")]
+    scripts = options.values("--eval") + [call.read(name).text for name in files]
+    run_mongo(call, "\n".join(scripts) or call.stdin.text)
+    call.print(UNKNOWN)
+
+
+PROGRAMS: dict[str, Program] = {
+    **dict.fromkeys(("redis-cli", "valkey-cli", "keydb-cli", "iredis"), _redis),
+    **dict.fromkeys(("mongo", "mongosh"), _mongo),
+}

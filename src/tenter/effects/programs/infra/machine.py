@@ -1,0 +1,87 @@
+"""The machine's disks, power, processes and settings."""
+
+import re
+
+from tenter.effects.call import Call, Program
+from tenter.effects.options import parse_options
+from tenter.effects.programs.subcommands import (
+    Row,
+    changes_nothing,
+    has,
+    reads,
+    reconfigures,
+    tears_down,
+)
+
+_disk, _machine = tears_down("disk"), tears_down("machine")
+_ANY_PROCESS = re.compile(r"\^?(\.[*+]?)?\$?")
+_PKILL_VALUED = "-u -U -g -G -P -s -t -F --signal --user --uid --euid --parent --pidfile"
+_DEVICE = r"/dev/\S+|[A-Za-z]:"
+
+
+def _formats(call: Call) -> None:
+    """An image file may be formatted freely."""
+    images = [arg for arg in call.args if re.search(r"\.(img|raw|iso|ext\d|bin)$", arg)]
+    if changes_nothing(call.args) or not call.args or has(call.args, "-V|--version"):
+        reads(call)
+    elif images and not has(call.args, _DEVICE):
+        call.write(images[-1])
+    else:
+        _disk(call, call.name)
+
+
+def _kill(call: Call) -> None:
+    args = list(call.args)
+    if args[:1] in (["-0"], ["-l"]):
+        return
+    if args and args[0].startswith("-"):  # the signal
+        del args[: 2 if args[0] in ("-s", "-n") else 1]
+    for process in {"-1", "1"} & set(args):
+        _machine(call, f"kill {process}")
+
+
+def _kill_by_name(call: Call) -> None:
+    options = parse_options(call.args, _PKILL_VALUED, clusters=False)
+    if options.operands:
+        is_everything = any(map(_ANY_PROCESS.fullmatch, options.operands))
+        is_everything &= not options.has("-P --parent -g -s -t")
+    else:
+        is_everything = options.has("-u -U --user --uid --euid") or call.name == "killall5"
+    if is_everything:
+        _machine(call, f"{call.name} of every process")
+
+
+ROWS = (
+    Row("wipefs", "", _disk, needs="-[a-z]*[ao][a-z]*|--all|--offset", unless="-n|--no-act"),
+    Row("blkdiscard lvremove vgremove pvremove", "", _disk),
+    Row("fdisk sfdisk gdisk cfdisk", r"/dev/\S+", _disk, unless="-[ldJ]|--list|--dump|--json"),
+    Row("sgdisk", "", _disk, needs=r"-[Zzod]|--(zap|zap-all|clear|delete)(=\S+)?"),
+    Row("parted", "... mklabel|mktable|rm|mkpart", _disk, needs=_DEVICE),
+    Row("diskutil", r"... (secure)?erase\w*|(zero|random|partition)Disk|reformat|delete\w+", _disk),
+    Row("cryptsetup", "luksFormat|erase|luksErase", _disk),
+    Row("nvme", "format|sanitize", _disk),
+    Row("mdadm", "", _disk, needs="--zero-superblock|--create"),
+    Row("zfs zpool", "destroy", _disk, unless="-n[a-z]*"),
+    Row("btrfs", "subvolume delete", _disk),
+    Row("format", "[a-z]:", _disk),
+    Row("wsl", "", _disk, needs="--unregister"),
+    Row("shutdown", "", _machine, unless=r"-c|-k|--show|[/-]a|/\?"),
+    Row("reboot poweroff halt", "", _machine),
+    Row("init telinit", "[06]", _machine),
+    Row("systemctl loginctl launchctl", "reboot|poweroff|halt|kexec|(terminate|kill)-user", _machine),
+    Row("systemctl", "status|show|cat|is-.*|list-.*", reads),
+    Row("crontab", "", reads, needs="-l"),
+    Row("crontab", "", reconfigures),
+    Row("chsh userdel deluser usermod passwd chpasswd visudo", "", reconfigures, unless="-[clS]"),
+    Row("defaults", "write|delete", reconfigures),
+    Row("reg", "add|delete|import", reconfigures),
+    Row("setx", "", reconfigures),
+    Row("iptables ip6tables", "", reconfigures, needs="-F|--flush"),
+    Row("ufw", "disable|reset", reconfigures),
+)
+
+PROGRAMS: dict[str, Program] = {
+    **dict.fromkeys(("mkfs", "mke2fs", "mkswap", "mkdosfs", "mkntfs", "newfs"), _formats),
+    **dict.fromkeys(("pkill", "killall", "killall5"), _kill_by_name),
+    "kill": _kill,
+}

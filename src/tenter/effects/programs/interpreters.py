@@ -1,0 +1,124 @@
+"""Programs that run code in another language: where each finds the code."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+
+from tenter.effects.call import Call, Program
+from tenter.effects.options import parse_options
+from tenter.effects.programs import find_program
+
+Runner = Callable[[Call, str, Sequence[str], str], None]
+
+_NODE_VALUED = "-e --eval -p --print -r --require --import --loader --input-type --env-file -C"
+_MODULES = {"json.tool": "cat", "dbt.cli.main": "dbt", "alembic.config": "alembic", "awscli": "aws"}
+_LITERAL = r"""\(?\s*["']([^"'#$]+)["']"""
+# Ruby and PHP are not parsed: these are their usual one-liners, with the command that is alike.
+_ONE_LINERS = {
+    rf"FileUtils\.(?:rm_rf|rm_r|remove_dir|remove_entry){_LITERAL}": ("rm", "-r"),
+    rf"(?:FileUtils\.rm(?:_f)?|File\.delete|unlink){_LITERAL}": ("rm",),
+    rf"(?:File\.write|file_put_contents){_LITERAL}": ("tee",),
+    rf"(?:(?:puts|print|p|echo)[ (]+(?:File\.read|file_get_contents)|readfile){_LITERAL}": ("cat",),
+    rf"\b(?:system|exec|shell_exec){_LITERAL}": ("sh", "-c"),
+}
+
+
+def python(call: Call) -> None:
+    from tenter.effects.inline.run import run_python
+
+    # What follows -c or -m belongs to the code, even if it looks like an option.
+    cut = next((at + 2 for at, a in enumerate(call.args) if re.fullmatch(r"-\w*[cm]", a)), None)
+    options = parse_options(call.args[:cut], "-c -m -W -X", in_order=True)
+    rest = [*options.operands, *(call.args[cut:] if cut else ())]
+    if (code := options.value("-c")) is not None:
+        run_python(call, call.code(code), ["-c", *rest])
+    elif module := options.value("-m"):
+        _module(call, module, rest, run_python)
+        return
+    elif rest and os.path.basename(rest[0]) == "manage.py":
+        call.run(["manage.py", *rest[1:]])
+        return
+    elif not options.has("-V --version -h --help"):
+        _script(call, rest, run_python)
+    call.opaque()
+
+
+def _module(call: Call, module: str, args: list[str], runner: Runner) -> None:
+    stem = module.replace(".", "/")
+    files = [name for name in (f"{stem}.py", f"{stem}/__main__.py") if call.kind(name) == "file"]
+    if files:
+        _script(call, [files[0], *args], runner)
+        call.opaque()
+    else:
+        call.run([_MODULES.get(module, module), *args])
+
+
+def node(call: Call) -> None:
+    from tenter.effects.inline.run import run_node
+
+    args = ["-p" if arg == "-pe" else arg for arg in call.args]
+    if call.name in ("deno", "bun") and args[:1] in (["run"], ["eval"]):
+        args[:1] = ["-e"] * (args[0] == "eval")
+    options = parse_options(args, _NODE_VALUED, in_order=True, clusters=False)
+    loaded = "".join(f"process.loadEnvFile({name!r});" for name in options.values("--env-file"))
+    if "dotenv/config" in options.values("-r --require"):
+        loaded += "process.loadEnvFile();"
+    if (code := options.value("-e --eval")) is not None:
+        run_node(call, loaded + call.code(code), options.operands)
+    elif (code := options.value("-p --print")) is not None:
+        before, _, last = call.code(code).rstrip("; \n").rpartition(";")
+        run_node(call, f"{loaded}{before};console.log({last})", options.operands)
+    elif options.operands[:1] == ["ace"]:
+        call.run(options.operands)
+    elif options.operands and "node_modules/" in options.operands[0]:
+        package = options.operands[0].rpartition("node_modules/")[2].removeprefix(".bin/")
+        call.run([package.partition("/")[0], *options.operands[1:]])
+    elif not options.has("-v --version -h --help -c --check --test"):
+        _script(call, options.operands, run_node)
+    call.opaque()
+
+
+def _script(call: Call, argv: Sequence[str], runner: Runner) -> None:
+    name = argv[0] if argv else "-"
+    source = call.code(call.read(name))
+    if call.kind(name) == "file":
+        runner(call.child(via=call.project.display(call.path(name))), source, argv, name)
+    else:
+        runner(call, source, argv or ["-"], "")
+
+
+def _unparsed(call: Call) -> None:
+    code_option = "-r" if call.name == "php" else "-e"
+    options = parse_options(call.args, f"{code_option} -r -I -d", in_order=True)
+    script = os.path.basename(options.operands[0]) if options.operands else ""
+    if script in ("artisan", "console", "rails", "rake") and (program := find_program(script)):
+        call.argv = [script, *options.operands[1:]]
+        program(call)
+        return
+    given = "\n".join(map(call.code, options.values(code_option)))
+    code = given or call.code(call.read(options.operands[0] if script else "-"))
+    for pattern, command in _ONE_LINERS.items() if given or not script else ():
+        for literal in re.findall(pattern, code):
+            call.run([*command, literal])
+    call.opaque()
+
+
+def _powershell(call: Call) -> None:
+    from tenter.effects.powershell.walk import launch
+
+    launch(call)
+
+
+def _cmd(call: Call) -> None:
+    from tenter.effects.powershell.cmd import launch
+
+    launch(call)
+
+
+PROGRAMS: dict[str, Program] = {
+    **dict.fromkeys(("python", "py", "pypy", "ipython"), python),
+    **dict.fromkeys(("node", "nodejs", "tsx", "ts-node", "deno", "zx"), node),
+    **dict.fromkeys(("ruby", "php"), _unparsed),
+    **dict.fromkeys(("pwsh", "powershell"), _powershell),
+    "cmd": _cmd,
+}

@@ -1,0 +1,72 @@
+"""The names by which a command selects its database. The policy says which mean production."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tenter.effects.call import Call
+from tenter.effects.model import UNKNOWN, Run
+from tenter.effects.programs.subcommands import option_values
+from tenter.effects.services import Migrate
+
+_OPTIONS = (
+    r"-[cdehxP]|--?(env(ironment)?|env-file|stage|settings|profile|host|connection|conn|url|db|dsn"
+    r"|database([-_]?url)?|db-url|dbname|config(uration|files?|-file)?|defaults-?file|data-?source"
+    r"|knexfile|gateway|app|context|namespace|server)|-[DP](flyway|liquibase|spring)\.[\w.]+"
+)
+_WRAPPER_OPTIONS = r"-[acenprf]|--(app|context|namespace|env(ironment)?|config|project(-name)?|file)"
+_VARIABLES = re.compile(
+    r"((RAILS|RACK|NODE|APP|MIX|FLASK|DJANGO|ASPNETCORE|DOTNET|ALEMBIC|DEPLOY|TARGET|DB|KNEX)_)?"
+    r"(ENV|ENVIRONMENT|STAGE|CONFIGURATION)|\w*SETTINGS_MODULE|(ALEMBIC|FLASK|APP)_CONFIG"
+    r"|SPRING_PROFILES_ACTIVE|PG(HOST|DATABASE|SERVICE)|GOOSE_DBSTRING|(FLYWAY|DIRECT)_URL"
+    r"|(SQLALCHEMY_|DJANGO_)?(DATABASE|DB|POSTGRES|MYSQL)_(UR[LI]|HOST|NAME|DB|DSN)|SQLALCHEMY_URL"
+)
+_NAMES_A_DATABASE = re.compile(r"(^|_)(UR[LI]|DSN|HOST|DB|DATABASE|CONN\w*)(_|$)")
+_ENV_FILE = re.compile(r"(?:^|[/=])(\.env[.\w-]+|[\w.-]+\.env)$")
+_ONLY_LOOKS = {"ls", "test", "[", "stat", "git", "echo", "diff", "wc"}
+_DEFAULT_URL = re.compile(r"^(?:export )?(?:DATABASE_URL|sqlalchemy\.url) *= *(\S+)", re.M)
+_PASSWORD = re.compile(r"(?<=://)\S*@|\S*:\S*@|(?i:password|pwd)=[^\s;&]*")
+
+
+def migrates(call: Call, what: str) -> None:
+    call.emit(Migrate(what=what, targets=selected_targets(call)))
+    call.opaque()
+
+
+def selected_targets(call: Call, *more: str) -> tuple[str, ...]:
+    names = (*more, *_arguments(call.args), *_variables(call), *_earlier_commands(call))
+    return tuple(dict.fromkeys(filter(None, (_plain(call, name) for name in names))))
+
+
+def _arguments(args: Sequence[str]) -> Iterator[str]:
+    yield from option_values(args, _OPTIONS)
+    for arg in args:
+        name, _, value = arg.partition("=")
+        if "://" in arg or re.fullmatch(r"--prod(uction)?|-P\w+", arg):
+            yield arg.removeprefix("-P")
+        elif _VARIABLES.fullmatch(name):  # rake takes variables as arguments
+            yield value
+
+
+def _variables(call: Call) -> Iterator[str]:
+    yield from (call.env[name] for name in call.env if _VARIABLES.fullmatch(name))
+    # The value of $PROD_DATABASE_URL may be unknown, but its name tells enough.
+    yield from filter(_NAMES_A_DATABASE.search, sorted(call.trace.variables))
+    if "DATABASE_URL" not in call.env:
+        for name in (".env", "alembic.ini") if call.name == "alembic" else (".env",):
+            yield from _DEFAULT_URL.findall(call.read(name).text)
+
+
+def _earlier_commands(call: Call) -> Iterator[str]:
+    """Env files that were loaded, and what a wrapper such as `heroku run` or `doppler run` names."""
+    for run in call.trace.effects:
+        if not isinstance(run, Run) or run.argv[0] in _ONLY_LOOKS:
+            continue
+        yield from (found[1] for word in run.argv if (found := _ENV_FILE.search(word)))
+        if call.argv[0] in run.argv[1:]:
+            yield from option_values(run.argv[: run.argv.index(call.argv[0], 1)], _WRAPPER_OPTIONS)
+
+
+def _plain(call: Call, name: str) -> str:
+    """Without any password, or the folders that lead to the project."""
+    name = name.replace(str(call.project.root), "").replace(str(call.project.home), "")
+    return _PASSWORD.sub("", name[:500]).replace(UNKNOWN, "").partition("?")[0].strip("'\"")

@@ -1,0 +1,119 @@
+"""Tables for programs whose subcommand says what they do: `terraform destroy`, `rails db:drop`."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from tenter.effects.call import Call, Program
+from tenter.effects.model import UNKNOWN
+from tenter.effects.services import Loss, Reconfigure, Resource, Teardown, Wipe
+
+Action = Callable[[Call, str], None]  # given the call, and its name with the subcommand's words
+
+_CHANGES_NOTHING = re.compile(
+    r"--?(help|dry[-_]?run(=(?!none|false).*)?|what-if|pretend|preview-only)"
+    r"|--generate-cli-skeleton"
+)
+
+
+class Row(NamedTuple):
+    """The first row that fits a call says what it does."""
+
+    programs: str
+    # A regular expression for each word of the subcommand, in any case. Options may come between
+    # the words, and after "..." so may anything.
+    words: str
+    action: Action
+    needs: str = ""  # must match whole arguments in a row, as must `unless`
+    unless: str = ""
+
+
+def table(rows: Iterable[Row]) -> dict[str, Program]:
+    by_program: dict[str, list[Row]] = {}
+    for row in rows:
+        for name in row.programs.split():
+            by_program.setdefault(name, []).append(row)
+    return {name: partial(_run, own) for name, own in by_program.items()}
+
+
+def changes_nothing(args: Sequence[str]) -> bool:
+    """A request for help, or a dry run."""
+    return "help" in (*args[:1], *args[-1:]) or any(map(_CHANGES_NOTHING.fullmatch, args))
+
+
+def has(args: Sequence[str], pattern: str) -> bool:
+    return re.search(rf"(?<!\S)(?:{pattern})(?!\S)", " ".join(args)) is not None
+
+
+def option_values(args: Sequence[str], names: str) -> list[str]:
+    """The values of options whose names match, for programs with too many options to list."""
+    values = []
+    for arg, following in zip(args, (*args[1:], ""), strict=False):
+        name, equals, value = arg.partition("=")
+        if re.fullmatch(names, name, re.IGNORECASE):
+            values.append(value if equals else following)
+    return values
+
+
+def reads(call: Call, what: str = "") -> None:
+    call.print(UNKNOWN)
+
+
+def unseen(call: Call, what: str) -> None:
+    call.opaque()
+
+
+def reveals(call: Call, what: str) -> None:
+    call.reveal(f"the output of `{what}`")
+
+
+def reconfigures(call: Call, what: str) -> None:
+    call.emit(Reconfigure(what=what))
+
+
+def wipes(loss: Loss) -> Action:
+    return lambda call, what: call.emit(Wipe(loss=loss, what=what))
+
+
+def tears_down(resource: Resource, preview: str | None = None) -> Action:
+    """A `preview` is a subcommand of the same program."""
+
+    def action(call: Call, what: str) -> None:
+        command = preview and f"{call.name} {preview}"
+        call.emit(Teardown(resource=resource, what=what, preview=command))
+
+    return action
+
+
+def _run(rows: list[Row], call: Call) -> None:
+    for row in rows:
+        words = _subcommand(call.args, row.words)
+        if words is None or (row.unless and has(call.args, row.unless)):
+            continue
+        if not row.needs or has(call.args, row.needs):
+            flags = [a for a in call.args if a[:1] == "-" and re.fullmatch(row.needs, a)]
+            what = " ".join([call.name, *words, *(flag.partition("=")[0] for flag in flags[:1])])
+            (reads if changes_nothing(call.args) else row.action)(call, what)
+            return
+    call.opaque()
+
+
+def _subcommand(args: Sequence[str], pattern: str) -> list[str] | None:
+    """The words that fit. One that follows an option may be its value, and is passed over."""
+    wanted, found = pattern.split(), []
+    after_option = False
+    for arg in args:
+        if not wanted:
+            break
+        is_far = wanted[0] == "..."
+        if arg.startswith("-"):
+            after_option = "=" not in arg
+            continue
+        if re.fullmatch(wanted[is_far], arg, re.IGNORECASE):
+            found.append(str(arg))
+            del wanted[: 1 + is_far]
+        elif not (after_option or is_far or "=" in arg):
+            return None
+        after_option = False
+    return None if wanted else found

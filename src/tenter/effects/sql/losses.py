@@ -1,0 +1,203 @@
+"""The data that SQL statements lose.
+
+Statements are read as words, and only their conditions are parsed, so that syntax which sqlglot
+does not know (a vendor's clause, a procedural block, a missing semicolon) hides nothing.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tenter.effects.services import Loss
+from tenter.effects.sql.filters import matches_every_row
+from tenter.effects.sql.tokens import STRING, Statement, statements
+
+_MAX_NESTING = 4  # of SQL in strings in SQL
+_HOLDS_DATA = set("TABLE TABLES DATABASE SCHEMA KEYSPACE CATALOG OWNED TABLESPACE STAGE".split())
+_DEFINITIONS = set("FUNCTION PROCEDURE PROC TRIGGER POLICY RULE TASK EVENT MACRO".split())
+_OBJECTS = _HOLDS_DATA | _DEFINITIONS
+_OBJECTS |= set("VIEW INDEX SEQUENCE TYPE DOMAIN EXTENSION USER ROLE WAREHOUSE".split())
+_TEMPORARY = {"TEMP", "TEMPORARY", "VOLATILE"}
+_MODIFIERS = _TEMPORARY | set(
+    "OR REPLACE ALTER GLOBAL LOCAL MATERIALIZED FOREIGN EXTERNAL UNLOGGED TRANSIENT DYNAMIC UNIQUE "
+    "VIRTUAL ICEBERG SECURE CONSTRAINT ALL".split()
+)
+_BEFORE_NAME = {"IF", "NOT", "EXISTS", "CONCURRENTLY", "BY"}
+_BEFORE_TABLE = set("FROM ONLY LOW_PRIORITY QUICK IGNORE OR REPLACE ROLLBACK ABORT FAIL *".split())
+# ALTER ... DROP one of these, and every row is still there.
+_NOT_DATA = set(
+    "CONSTRAINT DEFAULT NOT INDEX KEY PRIMARY FOREIGN UNIQUE CHECK IDENTITY EXPRESSION CLUSTERING "
+    "ROW MASKING SEARCH PROJECTION STATISTICS TRIGGER".split()
+)
+# After one of these, DELETE and UPDATE start no statement: ON DELETE, FOR UPDATE, a column's name.
+_NOT_A_START = set("ON FOR DO KEY OR OF , . SELECT BY WHERE AND SET = AFTER BEFORE FROM".split())
+_NEXT_STATEMENT = set("SELECT INSERT DELETE UPDATE DROP CREATE ALTER TRUNCATE GO COMMIT".split())
+_AFTER_CONDITION = _NEXT_STATEMENT | {"RETURNING", "ORDER", "OPTION", "SETTINGS"}
+_ONLY_DESCRIBES = {"GRANT", "REVOKE", "DENY", "COMMENT", "SHOW", "DESCRIBE", "DESC", "HELP"}
+_RUNS_STRINGS = {"DO", "EXEC", "EXECUTE", "PREPARE", "SP_EXECUTESQL", "SP_MSFOREACHTABLE"}
+_TRANSACTIONAL_DDL = {"postgres", "sqlite", "duckdb", "tsql"}
+
+
+class Lost(NamedTuple):
+    loss: Loss
+    verb: str
+    name: str
+
+
+class Session:
+    """One connection. It remembers what it made, since losing that loses nothing."""
+
+    def __init__(self, dialect: str | None) -> None:
+        self.dialect = dialect
+        self.lost: list[Lost] = []
+        self._made: set[str] = set()
+        self._transaction: int | None = None  # how much was lost before it began
+
+    def run(self, script: list[Statement], nesting: int = 0) -> None:
+        in_body = False
+        for statement in script:
+            first = statement.key(0)
+            if in_body:
+                in_body = not (first == "END" and statement.key(1) not in ("IF", "LOOP", "WHILE"))
+            elif first == "CREATE" and self._create(statement, 0) in _DEFINITIONS:
+                keys = [word.key for word in statement]
+                in_body = "BEGIN" in keys and keys[-1] != "END"
+            elif not self._ends_or_begins(statement) and not _only_describes(statement):
+                self._scan(statement)
+                if any(word.key in _RUNS_STRINGS for word in statement[:-1]):
+                    self.run_strings(statement, nesting)
+
+    def run_strings(self, statement: Statement, nesting: int = 0) -> None:
+        """Dynamic SQL: each string is a script, with a name wherever text is joined on."""
+        for at, word in enumerate(statement):
+            if word.key == STRING and nesting < _MAX_NESTING:
+                joined = " each" if statement.key(at + 1) in ("||", "+") else ""
+                text = word.text.replace("%I", "each").replace("%s", "each") + joined
+                self.run(statements(text, self.dialect), nesting + 1)
+
+    def _ends_or_begins(self, statement: Statement) -> bool:
+        keys = [word.key for word in statement if word.key not in ("TRANSACTION", "TRAN", "WORK")]
+        if keys in (["BEGIN"], ["START"]):
+            self._transaction = len(self.lost)
+        elif keys in (["COMMIT"], ["END"]):
+            self._transaction = None
+        elif keys == ["ROLLBACK"] and self._transaction is not None:
+            inside = [] if self.dialect in _TRANSACTIONAL_DDL else self.lost[self._transaction :]
+            if all(lost.loss.endswith("-all") for lost in inside):
+                del self.lost[self._transaction :]
+            self._transaction = None
+        else:
+            return False
+        return True
+
+    def _scan(self, statement: Statement) -> None:
+        altered = None
+        for at, word in enumerate(statement):
+            if statement.key(at - 1) == ".":
+                continue
+            found: Iterator[Lost] = iter(())
+            if word.key == "CREATE":
+                self._create(statement, at)
+            elif word.key == "ALTER" and statement.key(at + 1) == "TABLE":
+                altered = statement.name(statement.skip(at + 2, _BEFORE_NAME | {"ONLY"}))[0]
+            elif word.key == "DROP":
+                found = _drop(statement, at, altered)
+            elif word.key == "TRUNCATE":
+                found = _truncate(statement, at, altered)
+            elif word.key == "OVERWRITE" and statement.key(at - 1) == "INSERT":
+                found = _overwrite(statement, at)
+            elif word.key in ("DELETE", "UPDATE") and statement.key(at - 1) not in _NOT_A_START:
+                found = self._change(statement, at, altered)
+            self.lost += (lost for lost in found if not self._is_own(lost.name))
+
+    def _is_own(self, name: str) -> bool:
+        name = name.lower()
+        schema = name.rpartition(".")[0]
+        temporary = name.startswith(("#", "@")) or schema in ("temp", "pg_temp", "tempdb.")
+        return temporary or name in self._made or schema in self._made
+
+    def _create(self, statement: Statement, at: int) -> str:
+        """Note what is made, and return its kind."""
+        kind_at = statement.skip(at + 1, _MODIFIERS)
+        kind, modifiers = statement.key(kind_at), {w.key for w in statement[at:kind_at]}
+        name_at = statement.skip(kind_at + 1, _BEFORE_NAME)
+        name, end = statement.name(name_at)
+        if kind not in _HOLDS_DATA:  # dropped only to be defined again
+            self.lost = [lost for lost in self.lost if lost != Lost("drop", f"DROP {kind}", name)]
+        elif "REPLACE" in modifiers and not modifiers & _TEMPORARY:
+            if not (self._is_own(name) or _is_derived(statement, end, name)):
+                self.lost.append(Lost("drop", f"CREATE OR REPLACE {kind}", name))
+        if statement.key(name_at - 1) != "EXISTS" or modifiers & _TEMPORARY:
+            self._made.add(name.lower())
+        return kind
+
+    def _change(self, statement: Statement, at: int, altered: str | None) -> Iterator[Lost]:
+        verb = statement.key(at)
+        clause: dict[str, int] = {}
+        end = at + 1
+        for index, key in statement.clause(at):
+            end = index
+            if key in _AFTER_CONDITION and ("WHERE" in clause or key in _NEXT_STATEMENT):
+                break
+            clause.setdefault(key, index)
+            end += 1
+        if altered:  # ClickHouse: ALTER TABLE t DELETE WHERE ...
+            table = altered if "WHERE" in clause else ""
+        elif statement.key(at - 1) == "THEN" and statement.key(0) == "MERGE":
+            table = ""
+        elif "SET" in clause if verb == "UPDATE" else at == 0 or statement.key(at + 1) == "FROM":
+            table = statement.name(statement.skip(at + 1, _BEFORE_TABLE))[0]
+        else:
+            table = ""
+        limited = {"LIMIT", "TOP"} & {key for _, key in statement.clause(at)}
+        if not table or limited or ("JOIN" in clause and "LEFT" not in clause):
+            return
+        if "WHERE" in clause:
+            condition = "".join(word.source for word in statement[clause["WHERE"] + 1 : end])
+            if not matches_every_row(condition, table, self.dialect):
+                return
+        if verb == "DELETE":
+            yield Lost("delete-all", "DELETE FROM", table)
+        else:
+            yield Lost("update-all", "UPDATE", table)
+
+
+def _only_describes(statement: Statement) -> bool:
+    if statement.key(0) == "EXPLAIN":
+        return not any(word.key in ("ANALYZE", "ANALYSE") for word in statement)
+    return statement.key(0) in _ONLY_DESCRIBES
+
+
+def _drop(statement: Statement, at: int, altered: str | None) -> Iterator[Lost]:
+    kind_at = statement.skip(at + 1, _MODIFIERS)
+    kind = statement.key(kind_at)
+    if altered and kind != "TABLE":
+        if statement.key(at + 1) not in _NOT_DATA:
+            yield Lost("drop", "ALTER TABLE ... DROP on", altered)
+    elif kind in _OBJECTS and statement.key(at + 1) not in _TEMPORARY:
+        for name in statement.names(statement.skip(kind_at + 1, _BEFORE_NAME)):
+            yield Lost("drop", f"DROP {kind}", name)
+
+
+def _truncate(statement: Statement, at: int, altered: str | None) -> Iterator[Lost]:
+    if altered:
+        if statement.key(at + 1) == "PARTITION":
+            yield Lost("truncate", "TRUNCATE PARTITION of", altered)
+    elif statement.key(at + 1) == "TABLE" or statement.key(at - 1) in ("", "BEGIN", "THEN", "LOOP"):
+        for name in statement.names(statement.skip(at + 1, _BEFORE_NAME | {"TABLE"})):
+            yield Lost("truncate", "TRUNCATE", name)
+
+
+def _overwrite(statement: Statement, at: int) -> Iterator[Lost]:
+    name, end = statement.name(statement.skip(at + 1, {"TABLE", "INTO"}))
+    if statement.key(end) != "PARTITION" and name.upper() not in ("LOCAL", "DIRECTORY"):
+        yield Lost("truncate", "INSERT OVERWRITE", name)
+
+
+def _is_derived(statement: Statement, at: int, name: str) -> bool:
+    """Whether a replaced table is built from other data, so that it can be built again."""
+    sources = [
+        statement.name(index + 1)[0].lower()
+        for index in range(at, len(statement))
+        if statement.key(index) in ("FROM", "CLONE")
+    ]
+    return bool(sources) and name.lower() not in sources

@@ -1,0 +1,158 @@
+"""A script as a database client runs it: its own commands, the files that it names, its SQL."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tenter.effects.call import Call
+from tenter.effects.limits import MAX_FILE_BYTES, UnreadableError
+from tenter.effects.model import UNKNOWN
+from tenter.effects.services import Loss, Wipe
+from tenter.effects.streams import Stream
+
+if TYPE_CHECKING:
+    from tenter.effects.sql.losses import Session
+
+MAX_SQL_CHARS = MAX_FILE_BYTES // 4  # of the statements that could lose data, in one script
+
+_RISKY = re.compile(r"\b(drop|truncate|delete|update|or\s+replace|overwrite|rollback)\b", re.I)
+_CHANGES = re.compile(r"(^|;)\s*(insert|update|delete|create|drop|alter|replace)\s", re.I)
+_CREATES = re.compile(r"\b(create|begin|start|commit|end)\b", re.I)
+_COPY_DATA = re.compile(r"(?<=FROM stdin;\n).*?^\\\.$", re.S | re.M | re.I)
+_PLAIN_INSERT = re.compile(r"^INSERT INTO [^\n;]* VALUES ?\((?:'[^'\n]*+'|[^'\n;])*+;$", re.M)
+_CLIENT_COMMAND = re.compile(
+    r"^[ \t]*(\\[a-z_]+|\\[.!]|\.[a-z]+|[!:][a-z]+|source(?= +[^\s,=]+$)|go$|@@?(?=\S+\.sql))(.*)"
+    r"|(\\gexec|\\g(?:set|x)?\b)",
+    re.I | re.M,
+)
+_INCLUDES = {"\\i", "\\ir", "\\include", "\\include_relative", "\\.", ".read", "source"}
+_INCLUDES |= {"!source", "!load", ":r", "@", "@@"}
+_WRITES = {"\\o", "\\out", ".output", ".once", ".backup", ".save", ":out", "!spool"}
+_SHELLS = {"\\!", ".shell", ".system", "!system"}
+_ATTACH = re.compile(r"\battach\s+(?:database\s+|if\s+not\s+exists\s+)*'([^']+)'", re.I)
+_READS_FILE = re.compile(
+    r"(?:\b(?:read_\w+|readfile|load_file|pg_read_file)\s*\(\s*|^\s*from\s+|\bselect\b[^;']{,200}"
+    r"\bfrom\s+)'([^':]+)'",
+    re.I,
+)
+_WRITES_FILE = re.compile(r"(?:^|;)\s*\\?copy\b[^;]{,2000}?\sto\s+'([^':]+)'", re.I | re.M)
+
+
+class Database:
+    """What one client is connected to. Without a `file`, an `embedded` one is in memory."""
+
+    def __init__(
+        self, call: Call, dialect: str | None, file: str = "", *, embedded: bool = False
+    ) -> None:
+        self._call = call
+        self._dialect = dialect
+        self._embedded = embedded
+        self._file = self._locate(file)
+        self._pending: list[tuple[str, bool]] = []  # SQL, and whether its results are run too
+
+    def run_file(self, name: str) -> None:
+        with self._call.trace.step():
+            self.run(self._call.read(name), folder=Path(name).parent)
+
+    def run(self, source: Stream | str, folder: Path = Path()) -> None:
+        text = source.text if isinstance(source, Stream) else str(source)
+        text = _COPY_DATA.sub("", text.replace("\r\n", "\n"))
+        self._follow_files(text)
+        start = 0
+        for found in _CLIENT_COMMAND.finditer(text):
+            command = (found[1] or found[3]).lower()
+            self._pending.append((text[start : found.start()], command == "\\gexec"))
+            self._client_command(command, (found[2] or "").strip(), folder)
+            start = found.end()
+        self._pending.append((text[start:], False))
+
+    def close(self) -> None:
+        """Report what all that was run loses. A later ROLLBACK or CREATE can take a loss back."""
+        if self._is_in_memory:
+            return
+        scripts = [sql for sql, _ in self._pending]
+        if any(map(_RISKY.search, scripts)):
+            for lost in self._session().lost:
+                self.report(lost.loss, f"{lost.verb} {lost.name}".replace(UNKNOWN, "..."))
+        if self._file and any(map(_CHANGES.search, scripts)):
+            self._call.write(self._file, "edit")
+
+    def report(self, loss: Loss, what: str) -> None:
+        if not self._is_in_memory:
+            self._call.emit(Wipe(loss=loss, what=what, file=self._file))
+
+    @property
+    def _is_in_memory(self) -> bool:
+        return self._embedded and self._file is None
+
+    def _session(self) -> "Session":
+        from tenter.effects.sql.losses import Session
+        from tenter.effects.sql.tokens import statements
+
+        session = Session(self._dialect)
+        for sql, is_generator in self._pending:
+            sql = _PLAIN_INSERT.sub("", sql)
+            if not (_RISKY.search(sql) or _CREATES.search(sql)):
+                continue
+            if len(sql) > MAX_SQL_CHARS:
+                raise UnreadableError(f"it runs more than {MAX_SQL_CHARS:,} characters of SQL")
+            script = statements(sql, self._dialect)
+            session.run(script)
+            if is_generator and script:
+                session.run_strings(script[-1])
+        return session
+
+    def _client_command(self, command: str, rest: str, folder: Path) -> None:
+        last = rest.rstrip(";").rpartition(" ")[2].strip("'\"")
+        if command in _INCLUDES:
+            self.run_file(str(folder / last) if command in ("\\ir", "@@") else last)
+        elif command in _SHELLS:
+            self._call.shell(rest)
+        elif command in _WRITES and last not in ("", "stdout") and "|" not in rest:
+            self._call.write(last)
+        elif command == ".open":
+            self._file = self._locate(last)
+        elif command == ".restore" and self._file:
+            self.report("reset", command)
+
+    def _follow_files(self, text: str) -> None:
+        if self._embedded:
+            for name in _ATTACH.findall(text):
+                self._file = self._file or self._locate(name)
+        for name in _READS_FILE.findall(text):
+            self._call.print(self._call.read(name).encoded())
+        if self._embedded or "\\copy" in text:
+            for name in _WRITES_FILE.findall(text):
+                self._call.write(name)
+
+    def _locate(self, name: str) -> Path | None:
+        if not name or ":memory:" in name or "mode=memory" in name:
+            return None
+        if name.startswith((UNKNOWN, "md:")):  # not known to be a local file
+            self._embedded = False
+            return None
+        return self._call.path(name.removeprefix("file:").partition("?")[0])
+
+
+def connect(call: Call, url: str, dialect: str | None = None) -> Database:
+    """The database at a URL as SQLAlchemy, usql and their like spell it."""
+    scheme, _, rest = url.partition(":")
+    dialect = dialect_in(scheme) or dialect
+    if dialect in ("sqlite", "duckdb"):
+        return Database(call, dialect, re.sub(r"^///?", "", rest), embedded=True)
+    return Database(call, dialect)
+
+
+def dialect_in(name: str) -> str | None:
+    """The dialect that the name of a driver, a server or a URL's scheme suggests."""
+    aliases = {"psycopg": "postgres", "supabase": "postgres", "maria": "mysql", "mssql": "tsql"}
+    plain = "postgres mysql sqlite duckdb bigquery snowflake clickhouse redshift databricks trino"
+    known = aliases | {dialect: dialect for dialect in plain.split()}
+    return next((dialect for word, dialect in known.items() if word in name.lower()), None)
+
+
+def run_sql(call: Call, sql: Stream | str, dialect: str | None = None) -> None:
+    """One script, on a server."""
+    database = Database(call, dialect)
+    database.run(sql)
+    database.close()
