@@ -1,10 +1,17 @@
 """How the client reads a hook's exit code and output, and what it then shows the model."""
 
 import json
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct, field, structs
 
+from tenter.protocol.handlers import (
+    CommandHandler,
+    Handler,
+    McpToolHandler,
+    ModelHandler,
+    PromptHandler,
+)
 from tenter.protocol.settings import reject_constant
 from tenter.protocol.shapes import ShapeError, convert, key_names
 from tenter.protocol.specs import CONTEXT, SPECS
@@ -14,6 +21,18 @@ Verdict = Literal["deny", "defer", "ask", "allow"]
 PRECEDENCE: tuple[Verdict, ...] = ("deny", "defer", "ask", "allow")
 
 PLAIN_TEXT_EVENTS = ("SessionStart", "UserPromptSubmit", "UserPromptExpansion", "PostModelSwitch")
+_NEED_A_VERDICT = (
+    "PreToolUse",
+    "PermissionRequest",
+    "PreModelSwitch",
+    "UserPromptSubmit",
+    "UserPromptExpansion",
+    "ConfigChange",
+    "Elicitation",
+    "ElicitationResult",
+    "PostToolBatch",
+    "TaskCreated",
+)
 _SPECIFIC = "hookSpecificOutput"
 
 
@@ -73,6 +92,36 @@ TOP_LEVEL_KEYS = key_names(_Output)
 _READ_KEYS = ("permissionDecision", "permissionDecisionReason", "decision", CONTEXT)
 
 
+def read_answer(
+    event: str, handler: Handler, exit_code: int, stdout: str, stderr: str, label: str
+) -> Reading:
+    """As `read_output`, with what is particular to the kind of handler."""
+    closed = handler.fails_closed(event)
+    reading = read_output(event, exit_code, stdout, stderr, label=label, fails_closed=closed)
+    if isinstance(handler, CommandHandler) and handler.in_background:
+        wakes = handler.async_rewake and exit_code == 2
+        return Reading(
+            context=(stderr or stdout).strip() if wakes else reading.context,
+            notice=reading.notice,
+            failure="" if wakes else reading.failure,
+            ignored=("its decision, as it is async",) * bool(reading.decision and not wakes),
+        )
+    is_mute = reading.plain_text or (
+        reading.ignored and reading == Reading(ignored=reading.ignored)
+    )
+    if isinstance(handler, McpToolHandler) and closed and is_mute and event in _NEED_A_VERDICT:
+        return failed(event, "Its answer is not a hook's JSON, `{}` or empty.", label, True)
+    return reading
+
+
+def read_model_answer(event: str, handler: ModelHandler, ok: bool, reason: str) -> Reading:
+    if ok:
+        return Reading()
+    goes_on = not isinstance(handler, PromptHandler) or handler.continue_on_block
+    ends_turn = not goes_on and event not in ("Stop", "SubagentStop")
+    return _blocked(event, Reading(ends_turn=ends_turn), f"[{handler.label}]: {reason}")
+
+
 def read_output(
     event: str,
     exit_code: int,
@@ -87,9 +136,11 @@ def read_output(
         data = parse_output(stdout)
         reading = Reading(plain_text=stdout.strip()) if data is None else read_json(event, data)
     except ShapeError as error:
-        data, reading = None, Reading(failure=f"its JSON output is invalid: {error}")
+        data, reading = None, Reading(failure=f"Its JSON output is invalid: {error}.")
     said = f"[{label}]: {stderr.strip() or 'No stderr output'}"
-    if event == "WorktreeCreate" and not exit_code and reading.plain_text:
+    if event == "WorktreeCreate" and not exit_code and not reading.outputs:
+        if not reading.plain_text:
+            return Reading(decision="deny", reason=f"[{label}]: it gave no worktree's path")
         return Reading(outputs={"worktreePath": reading.plain_text.splitlines()[-1]})
     if not exit_code or reading.decision == "deny":
         return failed(event, reading.failure, label, fails_closed) if reading.failure else reading
@@ -97,7 +148,7 @@ def read_output(
         return _blocked(event, structs.replace(reading, plain_text=""), said)
     if data is not None and not fails_closed:
         return reading
-    cause = f"it exited with {exit_code}: {stderr.strip() or 'No stderr output'}"
+    cause = f"It exited with {exit_code}: {stderr.strip() or 'No stderr output'}"
     return failed(event, cause, label, fails_closed)
 
 
@@ -137,7 +188,7 @@ def read_json(event: str, data: Json) -> Reading:
     if data.get("async") is True:
         return Reading()
     output = convert(data, _Output)
-    given = _specific_fields(event, output.hook_specific_output)
+    given = _specific_fields(event, output)
     taken = {key: value for key, value in given.items() if key in SPECS[event].outputs}
     try:
         specific = convert(taken, _Specific)
@@ -162,12 +213,14 @@ def read_json(event: str, data: Json) -> Reading:
     )
 
 
-def _specific_fields(event: str, specific: Json | None) -> Json:
-    if specific is None:
+def _specific_fields(event: str, output: _Output) -> Json:
+    if (specific := output.hook_specific_output) is None:
         return {}
     if "hookEventName" not in specific:
         raise ShapeError((_SPECIFIC,), "it needs `hookEventName`")
     if specific["hookEventName"] != event:
+        if output.decision == "block" and event != "PermissionRequest":
+            return {}  # the client keeps the block, and drops only the misnamed part
         raise ShapeError((_SPECIFIC, "hookEventName"), f"it must be {event}")
     return {key: value for key, value in specific.items() if key != "hookEventName"}
 
@@ -189,7 +242,7 @@ def _decision(event: str, output: _Output, specific: _Specific) -> tuple[Verdict
 
 def _blocked(event: str, reading: Reading, said: str) -> Reading:
     if SPECS[event].blocking in ("never", "behavior"):
-        return structs.replace(reading, failure=f"exit 2 blocks nothing on {event}: {said}")
+        return structs.replace(reading, failure=f"Exit 2 blocks nothing on {event}: {said}")
     return structs.replace(reading, decision="deny", reason=said)
 
 
@@ -207,7 +260,7 @@ _FEEDBACK = {
 }
 
 
-def shown_to_model(payload: dict[str, Any], reading: Reading, label: str) -> list[str]:
+def shown_to_model(payload: Json, reading: Reading, label: str) -> list[str]:
     event = payload["hook_event_name"]
     name = f"{event}:{payload['tool_name']}" if "tool_name" in payload else event
     shown = []

@@ -144,9 +144,29 @@ def sample_payload(
     else:
         payload |= _filled(event, _EVENT_FIELDS[event], words, cwd)
         payload |= _derived_fields(event, payload)
-    for name, value in (fields or {}).items():
-        _put(payload, name, value)
-    return payload
+    return with_fields(payload, fields or {})
+
+
+def with_fields(payload: Json, fields: Json) -> Json:
+    changed = dict(payload)
+    for name, value in fields.items():
+        _put(changed, name, value)
+    return changed
+
+
+def call_payload(
+    event: str, tool: str, given: Json, *, cwd: Path, fields: Json | None = None
+) -> Json:
+    """The payload for a call, whose input is completed with whatever the tool requires."""
+    if event_named(event) not in _CALL_EVENTS:
+        raise TenterError(f"The event {event} is not about a tool call.")
+    known = _known(tool, tuple(TOOL_FIELDS))
+    usual = TOOL_FIELDS[known] if known else {}
+    required = ("command", "file_path", "notebook_path")
+    if known and (stray := [key for key in required if key in given and key not in usual]):
+        raise TenterError(f"The tool {known} takes no `{stray[0]}`.")
+    tool_input = json.dumps(usual | given)
+    return sample_payload(event, (tool, tool_input), cwd=cwd, fields=fields)
 
 
 def _known(word: str, names: Sequence[str]) -> str | None:
@@ -154,7 +174,8 @@ def _known(word: str, names: Sequence[str]) -> str | None:
 
 
 def _filled(what: str, defaults: Json, words: Sequence[str], cwd: Path) -> Json:
-    slots = [name for name, value in defaults.items() if isinstance(value, str)]
+    # Leaving out the description keeps an unquoted `Bash git push` from passing as `git`.
+    slots = [n for n, value in defaults.items() if isinstance(value, str) and n != "description"]
     if len(words) > len(slots):
         takes = ", ".join(slots) or "one JSON object"
         raise TenterError(f"Too many words for {what}, which takes: {takes}. Quote each value.")

@@ -1,6 +1,7 @@
 """Check JSON against a type as strictly as the client does, and say where it fails."""
 
 import re
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import msgspec
@@ -52,3 +53,12 @@ def convert(data: Any, kind: type[T]) -> T:
             if field.encode_name in nulls and field.type is not Any:
                 raise ShapeError((field.encode_name,), "it cannot be null; leave the key out")
     return converted
+
+
+def map_strings(value: Any, change: Callable[[str], str]) -> Any:
+    """Some JSON with each string value changed, however deep it lies."""
+    if isinstance(value, dict):
+        return {key: map_strings(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [map_strings(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value

@@ -53,6 +53,12 @@ class Hook(Struct, frozen=True):
     entry: Entry
 
     @property
+    def label(self) -> str:
+        """As the client quotes it."""
+        label, plugin = self.entry.handler.label, self.source.plugin
+        return label.replace("${CLAUDE_PLUGIN_ROOT}", str(plugin.root)) if plugin else label
+
+    @property
     def identity(self) -> tuple[object, ...]:
         """Settings files share their duplicates; each plugin, skill and agent has its own."""
         source = self.source

@@ -1,0 +1,93 @@
+"""`tenter simulate`: fire one event through the merged settings."""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tenter.cli.outcomes import outcome_json, show_outcome, show_void_files
+from tenter.cli.terminal import current_project, working
+from tenter.errors import TenterError
+from tenter.protocol.payloads import MAX_PAYLOAD_BYTES
+from tenter.protocol.samples import event_named, sample_payload, with_fields
+from tenter.protocol.settings import decode_text, reject_constant
+from tenter.protocol.tools import Json
+from tenter.workbench.simulator import ModelAnswer, Simulator, discover
+
+PluginDirs = Annotated[
+    list[Path] | None,
+    typer.Option(exists=True, file_okay=False, help="Load this plugin too, as the client's flag."),
+]
+
+
+def simulate(
+    event: Annotated[str | None, typer.Argument(help="Such as PreToolUse or Stop.")] = None,
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(help='The tool and its input (Bash "git push -f"), a prompt, a source...'),
+    ] = None,
+    fields: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="FIELD=VALUE", help="Set a field, as tool_input.timeout=5."),
+    ] = None,
+    payload: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Send this JSON file instead; - is stdin.")
+    ] = None,
+    answer: Annotated[
+        str, typer.Option(help="What a model says to prompt and agent hooks: ok, or why not.")
+    ] = "",
+    active: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A skill or agent that is in use.")
+    ] = None,
+    plugin_dir: PluginDirs = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the outcome as JSON.")] = False,
+) -> None:
+    """Fire an event through the merged settings, anyone's hooks included.
+
+    The hooks really run. The tool call that the event is about never does.
+    """
+    project = current_project()
+    setup = discover(Path.cwd(), project.env, plugin_dirs=plugin_dir or ())
+    changes = dict(_assignments(fields or []))
+    if payload is not None:
+        if words:
+            raise typer.BadParameter("Give words or --payload, not both.")
+        sent = {"cwd": str(setup.launch)} | _read_payload(payload, event)
+        sent = with_fields(sent, changes)
+    elif event:
+        sent = sample_payload(event, words or (), cwd=setup.launch, fields=changes)
+    else:
+        raise typer.BadParameter('Name an event, as in: tenter simulate PreToolUse Bash "ls"')
+    with working("Running hooks"):
+        outcome = Simulator(setup, project.env, ModelAnswer.of(answer), active or ()).fire(sent)
+    if as_json:
+        print(json.dumps(outcome_json(outcome, setup), indent=2))
+    else:
+        show_void_files(setup, project)
+        show_outcome(outcome, project)
+
+
+def _assignments(texts: list[str]) -> Iterator[tuple[str, object]]:
+    for text in texts:
+        name, equals, value = text.partition("=")
+        if not (name and equals):
+            raise typer.BadParameter(f"--set takes FIELD=VALUE, not `{text}`.")
+        try:
+            yield name, json.loads(value, parse_constant=reject_constant)
+        except (ValueError, RecursionError):
+            yield name, value
+
+
+def _read_payload(name: str, event: str | None) -> Json:
+    with sys.stdin.buffer if name == "-" else open(name, "rb") as file:
+        text = decode_text(file.read(MAX_PAYLOAD_BYTES + 1))
+    try:
+        fields = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise TenterError(f"The payload is not valid JSON of 64 MB at most: {error}.") from None
+    if not isinstance(fields, dict):
+        raise TenterError("The payload must be one JSON object.")
+    return fields | ({"hook_event_name": event_named(event)} if event else {})

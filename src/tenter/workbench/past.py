@@ -1,0 +1,87 @@
+"""The calls of past sessions, from the client's transcripts or the audit log."""
+
+import os
+import re
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from msgspec import structs
+
+from tenter.history.log import audit_journal
+from tenter.history.query import Filter, entries
+from tenter.project.folders import client_folder
+from tenter.project.project import Project
+from tenter.protocol.shapes import map_strings
+from tenter.protocol.transcripts import PastCall, read_calls, transcripts_under
+
+
+def own_transcripts(project: Project) -> list[Path]:
+    home = client_folder(project.env)
+    return sorted({path for root in _roots(project) for path in transcripts_under(home, root)})
+
+
+def transcript_calls(
+    paths: Sequence[Path], project: Project, *, own_only: bool, on_read: Callable[[int], object]
+) -> Iterator[PastCall | None]:
+    """A session whose folder is not on this machine is taken to have been in this project."""
+    roots = _roots(project)
+    for path in paths:
+        launch = None
+        for call in read_calls(_lines(path, on_read)):
+            if call is None:
+                yield None
+                continue
+            launch = launch or call.cwd
+            if any(Path(launch).is_relative_to(root) for root in roots):
+                yield call
+            elif not own_only:
+                yield call if os.path.isdir(launch) else _moved(call, launch, project.root)
+
+
+def logged_calls(project: Project) -> Iterator[PastCall]:
+    for record in entries([audit_journal(project.state)], Filter(kinds=("call",))):
+        yield PastCall(
+            tool=record.tool,
+            input=record.input or {},
+            cwd=record.cwd,
+            session=record.session,
+            time=record.time,
+            was_stopped=record.verdict in ("deny", "ask"),
+        )
+
+
+def _roots(project: Project) -> list[Path]:
+    return project.repo.worktree_roots() if project.repo else [project.root]
+
+
+def _lines(path: Path, on_read: Callable[[int], object]) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        for line in file:
+            on_read(len(line))
+            yield line
+
+
+def _moved(call: PastCall, old: str, new: Path) -> PastCall:
+    if len(old) <= 1:
+        return call
+    place = re.compile(re.escape(old) + r"(?![\w.-])")
+
+    def in_text(text: str) -> str:
+        return place.sub(lambda _: str(new), text)
+
+    moved = map_strings(call.input, in_text)
+    if isinstance(command := call.input.get("command"), str):
+        moved["command"] = _moved_command(command, place, new)
+    return structs.replace(call, cwd=in_text(call.cwd), input=moved)
+
+
+def _moved_command(command: str, place: re.Pattern[str], new: Path) -> str:
+    """The new path may need quotes that the old one did not."""
+
+    def spelled(found: re.Match[str]) -> str:
+        before = command[: found.start()]
+        in_quotes = before.count('"') % 2 or before.count("'") % 2
+        return str(new) if in_quotes else shlex.quote(str(new))
+
+    return place.sub(spelled, command)

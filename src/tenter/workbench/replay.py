@@ -1,0 +1,142 @@
+"""What the guard and the rules would say to the calls of past sessions. Nothing is run or kept."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from tenter.config.load import load_config
+from tenter.config.model import CONFIG_NAME
+from tenter.engine.failures import describe_failure, failure_reply
+from tenter.errors import TenterError
+from tenter.history.calls import subject
+from tenter.hooks.interface import HookContext
+from tenter.hooks.registry import DECIDERS
+from tenter.project.folders import config_folder
+from tenter.project.project import Project, open_project
+from tenter.project.repo import find_repo
+from tenter.protocol.events import PreToolUse
+from tenter.protocol.replies import Reply, merge
+from tenter.protocol.tools import typed_input
+from tenter.protocol.transcripts import PastCall
+
+Verdict = Literal["deny", "ask", "warn", "pass"]
+STOPS = ("deny", "ask")
+
+
+class Finding(Struct, kw_only=True):
+    """A call that is not simply passed, before or now, and how often it was made."""
+
+    verdict: Verdict
+    before: Verdict  # under the present config if another is proposed; otherwise, at the time
+    rule: str
+    reason: str
+    tool: str
+    subject: str
+    session: str
+    time: str
+    count: int = 0
+
+    @property
+    def change(self) -> str:
+        stopped, was = self.verdict in STOPS, self.before in STOPS
+        return "" if stopped == was else "newly stopped" if stopped else "no longer stopped"
+
+
+class Report(Struct):
+    sessions: set[str] = set()
+    verdicts: Counter[Verdict] = msgspec.field(default_factory=Counter)
+    findings: dict[tuple[str, ...], Finding] = {}
+    unreadable: int = 0  # lines, and calls that the client itself rejects as malformed
+
+
+def replay_calls(
+    calls: Iterable[PastCall | None], project: Project, proposed: Path | None
+) -> Report:
+    """Raises TenterError if a config is broken."""
+    present = _Judge(project, project.config_path)
+    judge = _Judge(project, proposed) if proposed else present
+    report, seen = Report(), set()
+    for call in calls:
+        if call and call.key:
+            if call.key in seen:
+                continue
+            seen.add(call.key)
+        if call is None or not _is_well_formed(call):
+            report.unreadable += 1
+        else:
+            earlier = present.reply_to(call) if proposed else None
+            _count(report, call, judge.reply_to(call), earlier)
+    return report
+
+
+class _Judge:
+    """One config, applied in full as it would be after `tenter init`."""
+
+    def __init__(self, project: Project, config: Path) -> None:
+        self._project = project
+        personal = config_folder(project.env) / CONFIG_NAME
+        self._loaded = load_config(personal, config, trusted=True)
+        if self._loaded.error:
+            raise TenterError(self._loaded.error)
+        self._views: dict[Path, Project] = {}
+        self._hooks = [hook for hook in DECIDERS if hook.guards]
+
+    def reply_to(self, call: PastCall) -> Reply:
+        cwd = self._project.root / call.cwd
+        view = self._view(cwd)
+        event = PreToolUse(
+            hook_event_name="PreToolUse", cwd=str(cwd), tool_name=call.tool, tool_input=call.input
+        )
+        context = HookContext(event, b"", cwd, view)
+        hooks = (hook for hook in self._hooks if hook.applies("PreToolUse", view.config))
+        try:
+            return merge([reply for hook in hooks if (reply := hook.load()(event, context))])
+        except (TenterError, OSError) as error:
+            return failure_reply("guard", describe_failure(error, view.env), stop=True)
+
+    def _view(self, cwd: Path) -> Project:
+        """The project that a call made in `cwd` belongs to, which may be a worktree."""
+        own = self._project
+        is_ours = cwd.is_relative_to(own.root) or not find_repo(cwd)
+        env = {**own.env, "CLAUDE_PROJECT_DIR": str(own.root if is_ours else cwd)}
+        view = open_project(cwd, env)
+        view.loaded = self._loaded
+        return self._views.setdefault(view.root, view)
+
+
+def _is_well_formed(call: PastCall) -> bool:
+    try:
+        typed_input(call.tool, call.input)
+    except TenterError:
+        return False
+    return "\0" not in call.cwd
+
+
+def _verdict(reply: Reply) -> Verdict:
+    return reply.decision or ("warn" if reply.rule and reply.context else "pass")
+
+
+def _count(report: Report, call: PastCall, reply: Reply, earlier: Reply | None) -> None:
+    verdict = _verdict(reply)
+    before = _verdict(earlier) if earlier else "deny" if call.was_stopped else "pass"
+    report.sessions.add(call.session)
+    report.verdicts[verdict] += 1
+    if verdict == "pass" and before not in STOPS:
+        return
+    cause = reply if verdict != "pass" else earlier or reply
+    finding = Finding(
+        verdict=verdict,
+        before=before,
+        rule=cause.rule,
+        reason=cause.reason or cause.context,
+        tool=call.tool,
+        subject=subject(call.input),
+        session=call.session,
+        time=call.time,
+    )
+    key = verdict, before, cause.rule, call.tool, finding.subject
+    report.findings.setdefault(key, finding).count += 1

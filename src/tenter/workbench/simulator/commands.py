@@ -1,0 +1,47 @@
+"""Run a `command` handler, in shell or exec form."""
+
+import re
+import sys
+from pathlib import Path
+
+from tenter.errors import TenterError
+from tenter.process.run import find_program, run
+from tenter.project.folders import Env
+from tenter.protocol.handlers import CommandHandler
+from tenter.workbench.simulator.outcome import Answer
+
+_PLACEHOLDER = re.compile(r"\$\{(CLAUDE_(?:PROJECT_DIR|PLUGIN_ROOT|PLUGIN_DATA))\}")
+
+
+def run_command(
+    handler: CommandHandler, payload: bytes, cwd: Path, env: Env, seconds: float
+) -> Answer:
+    """Raises TenterError if it cannot start, and TimeoutError."""
+    done = run(_argv(handler, env), cwd=cwd, env=env, timeout=seconds, stdin=payload + b"\n")
+    if done.exit_code is None:
+        raise TimeoutError
+    stdout, stderr = (stream.decode(errors="replace") for stream in (done.stdout, done.stderr))
+    return Answer(stdout, stderr, done.exit_code)
+
+
+def _argv(handler: CommandHandler, env: Env) -> list[str]:
+    if "\0" in handler.label:
+        raise TenterError("Its command holds a NUL character.")
+    if handler.args is not None:
+        return [_filled(word, env) for word in (handler.command, *handler.args)]
+    bash = _git_bash(env) if sys.platform == "win32" else "/bin/sh"
+    if bash and handler.shell != "powershell":
+        return [bash, "-c", handler.command]
+    shell = find_program("pwsh", env) or "powershell"
+    return [shell, "-NoProfile", "-NonInteractive", "-Command", _filled(handler.command, env)]
+
+
+def _filled(text: str, env: Env) -> str:
+    return _PLACEHOLDER.sub(lambda found: env.get(found[1], found[0]), text)
+
+
+def _git_bash(env: Env) -> str | None:
+    git = find_program("git", env)
+    beside_git = Path(git).parents[1] / "bin" / "bash.exe" if git else None
+    found = str(beside_git) if beside_git and beside_git.exists() else None
+    return env.get("CLAUDE_CODE_GIT_BASH_PATH") or found

@@ -1,0 +1,130 @@
+"""The client's permission rules, such as `Bash(git *)`: in a handler's `if`, and in settings."""
+
+import os
+import re
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from tenter.effects.limits import UnreadableError
+from tenter.effects.shell.parser import parse, simple_commands
+from tenter.effects.shell.syntax import Command, Literal
+from tenter.protocol.outputs import Verdict
+from tenter.protocol.tools import (
+    FileInput,
+    GlobInput,
+    GrepInput,
+    Json,
+    ReadInput,
+    ShellInput,
+    typed_input,
+)
+from tenter.workbench.simulator.outcome import PermissionRule
+from tenter.workbench.sources import Setup
+
+TOOL_ALIASES = {"Task": "Agent", "KillShell": "TaskStop", "KillBash": "TaskStop"}
+_RULE = re.compile(r"([^(]+)(?:\((.*)\))?", re.DOTALL)
+_ONE_WORD = re.compile(r"[^\s*?\[]+(\s?\*|:\*)")
+
+
+class Call:
+    """A tool call, as a rule sees it."""
+
+    def __init__(self, tool: str, tool_input: Json, launch: Path, home: Path) -> None:
+        self.tool = tool
+        self._input = typed_input(tool, tool_input)
+        self._launch = launch
+        self._home = home
+
+    @property
+    def names_a_file(self) -> bool:
+        return isinstance(self._input, FileInput | ReadInput)
+
+    def meets(self, condition: str) -> bool:
+        """Whether a handler's `if` lets it run. Where a command is too hard to read, it does."""
+        tool, pattern = _split(condition)
+        if tool != self.tool:
+            return False
+        is_shell = isinstance(self._input, ShellInput)
+        return self._fits(pattern) or (is_shell and self._is_too_hard_for(pattern))
+
+    def governing_rule(self, setup: Setup) -> PermissionRule | None:
+        decisions: tuple[Verdict, ...] = ("deny", "ask")
+        rules = (
+            PermissionRule(source, text, decision)
+            for decision in decisions
+            for source in setup.applied
+            for text in getattr(source.settings.options.permissions, decision)
+            if isinstance(text, str)
+        )
+        return next((rule for rule in rules if self._is_covered_by(rule.text)), None)
+
+    def _is_covered_by(self, rule: str) -> bool:
+        tool, pattern = _split(rule)
+        edits = tool == "Edit" and bool(pattern) and isinstance(self._input, FileInput)
+        serves = tool.startswith("mcp__") and self.tool.startswith(f"{tool}__")
+        return (edits or serves or _wildcard(tool, self.tool)) and self._fits(pattern)
+
+    def _fits(self, pattern: str) -> bool:
+        given = self._input
+        if not pattern:
+            return True
+        if isinstance(given, ShellInput):
+            wanted = re.sub(r":\*$", " *", pattern)
+            forms = (wanted, f"xargs {wanted}")
+            commands = map(_unquoted, self._parsed or ())
+            return any(_wildcard(form, command) for command in commands for form in forms)
+        if isinstance(given, FileInput | ReadInput):
+            return self._path_fits(pattern, Path(os.path.normpath(self._launch / given.path)))
+        return isinstance(given, GrepInput | GlobInput) and _wildcard(pattern, given.pattern)
+
+    def _path_fits(self, pattern: str, path: Path) -> bool:
+        anchors = {"//": Path(path.anchor), "~/": self._home, "./": self._launch}
+        prefix = next((prefix for prefix in anchors if pattern.startswith(prefix)), "")
+        root = anchors.get(prefix, self._launch)
+        line = pattern.removeprefix("./" if prefix == "./" else prefix[:1])
+        try:
+            spec = GitIgnoreSpec.from_lines([line.lower()])
+        except ValueError:
+            return False
+        if path.is_relative_to(root) and spec.match_file(str(path.relative_to(root)).lower()):
+            return True
+        return (pattern.startswith("*") or "*" not in pattern) and _wildcard(pattern, str(path))
+
+    @cached_property
+    def _parsed(self) -> list[Command] | None:
+        """The simple commands of a shell tool's call; None if it cannot be parsed."""
+        try:
+            return list(simple_commands(parse(getattr(self._input, "command", ""))))
+        except UnreadableError:
+            return None
+
+    def _is_too_hard_for(self, pattern: str) -> bool:
+        """With an expansion in a command, the client still trusts the names of its programs."""
+        if self._parsed is None:
+            return True
+        parts = (part for each in self._parsed for word in each.words for part in word.parts)
+        return not _ONE_WORD.fullmatch(pattern) and not all(isinstance(p, Literal) for p in parts)
+
+
+def _split(rule: str) -> tuple[str, str]:
+    tool, pattern = found.groups("") if (found := _RULE.fullmatch(rule)) else (rule, "")
+    return TOOL_ALIASES.get(tool, tool), "" if pattern == "*" else pattern
+
+
+def _wildcard(pattern: str, text: str) -> bool:
+    """`*` is any text; a lone one at the end, after a space, is optional."""
+    pattern, text = " ".join(pattern.split()), re.sub(r"[ \t]+", " ", text)
+    if pattern.count("*") == 1 and pattern.endswith(" *") and text == pattern[:-2]:
+        return True
+    return fnmatchcase(text, re.sub(r"[\[?]", r"[\g<0>]", pattern))
+
+
+def _unquoted(command: Command) -> str:
+    """Without its variables and redirections."""
+    return " ".join(
+        "".join(part.text if isinstance(part, Literal) else "$" for part in word.parts)
+        for word in command.words
+    )

@@ -1,0 +1,149 @@
+"""Fire an event: select its hooks, run them in parallel and read their answers."""
+
+import json
+import os
+import tempfile
+import time
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from msgspec import Struct
+
+from tenter.errors import TenterError
+from tenter.process.run import kill_running
+from tenter.project.folders import Env, home_folder
+from tenter.protocol.events import ToolEvent
+from tenter.protocol.handlers import (
+    CommandHandler,
+    HttpHandler,
+    McpToolHandler,
+    ModelHandler,
+)
+from tenter.protocol.outputs import failed, read_answer, read_model_answer
+from tenter.protocol.payloads import decode_event
+from tenter.protocol.samples import event_named
+from tenter.protocol.tools import Json
+from tenter.workbench.simulator.commands import run_command
+from tenter.workbench.simulator.mcp_servers import server_named
+from tenter.workbench.simulator.mcp_tools import MissingExtraError, call_tool
+from tenter.workbench.simulator.outcome import Answer, HookRun, Outcome, Skipped
+from tenter.workbench.simulator.permissions import Call
+from tenter.workbench.simulator.selection import select
+from tenter.workbench.simulator.web import post
+from tenter.workbench.sources import Hook, Setup
+
+UNANSWERED = "a model answers it; supply an answer"
+_ENV_FILE_EVENTS = ("SessionStart", "Setup", "CwdChanged", "FileChanged")
+_MOST_AT_ONCE = 32
+
+
+class ModelAnswer(Struct, frozen=True):
+    """What the model is taken to say to `prompt` and `agent` handlers."""
+
+    ok: bool
+    reason: str = ""
+
+    @classmethod
+    def of(cls, text: str) -> "ModelAnswer | None":
+        """From a person's words: `ok`, or the reason for a refusal."""
+        return cls(text.strip().lower() == "ok", text) if text else None
+
+
+class Simulator(Struct, frozen=True):
+    """It really runs the hooks, but never the tool call that an event is about."""
+
+    setup: Setup
+    env: Env
+    answer: ModelAnswer | None = None  # without one, handlers that need a model are skipped
+    active: Collection[str] = ()  # the skills and agents whose own hooks apply
+    longest_wait: float | None = None  # seconds; cuts longer time-outs short
+
+    def fire(self, payload: Json) -> Outcome:
+        """Raises TenterError if the client would never send such a payload."""
+        event = decode_event(json.dumps(payload).encode())
+        payload = payload | {"hook_event_name": event_named(event.hook_event_name)}
+        call = None
+        if isinstance(event, ToolEvent):
+            call = Call(event.tool_name, event.tool_input, self.setup.launch, home_folder(self.env))
+        hooks, skipped = select(self.setup, payload, call, self.active)
+        is_gate = event.hook_event_name == "PreToolUse"
+        rule = call.governing_rule(self.setup) if call and is_gate else None
+        if call and call.names_a_file and rule and rule.decision == "deny":
+            skipped += (Skipped(hook, "a deny rule refuses the call first") for hook in hooks)
+            hooks = []
+        if self.answer is None:
+            unanswered = [hook for hook in hooks if isinstance(hook.entry.handler, ModelHandler)]
+            skipped += (Skipped(hook, UNANSWERED) for hook in unanswered)
+            hooks = [hook for hook in hooks if hook not in unanswered]
+        return Outcome(payload, self._run_all(hooks, payload), tuple(skipped), rule)
+
+    def run_hook(self, hook: Hook, payload: Json) -> HookRun:
+        """Run one hook, whether or not the event selects it."""
+        event, handler = payload["hook_event_name"], hook.entry.handler
+        if isinstance(handler, ModelHandler):
+            given = self.answer or ModelAnswer(ok=True)
+            return HookRun(hook, read_model_answer(event, handler, given.ok, given.reason), 0)
+        seconds = min(handler.seconds_on(event), self.longest_wait or float("inf"))
+        started = time.monotonic()
+        try:
+            answer = self._ask(hook, handler, payload, seconds)
+        except MissingExtraError:
+            raise
+        except (TenterError, TimeoutError) as error:
+            cause = str(error) if isinstance(error, TenterError) else f"No answer in {seconds:g} s."
+            reading = failed(event, cause, hook.label, handler.fails_closed(event))
+            return HookRun(hook, reading, seconds=time.monotonic() - started)
+        said = answer.exit_code, answer.stdout, answer.stderr
+        reading = read_answer(event, handler, *said, hook.label)
+        return HookRun(hook, reading, *said, time.monotonic() - started)
+
+    def _run_all(self, hooks: list[Hook], payload: Json) -> tuple[HookRun, ...]:
+        with ThreadPoolExecutor(_MOST_AT_ONCE) as pool:
+            try:
+                return tuple(pool.map(lambda hook: self.run_hook(hook, payload), hooks))
+            except KeyboardInterrupt:
+                kill_running()
+                raise
+
+    def _ask(
+        self,
+        hook: Hook,
+        handler: CommandHandler | HttpHandler | McpToolHandler,
+        payload: Json,
+        seconds: float,
+    ) -> Answer:
+        launch = self.setup.launch
+        sent = json.dumps(payload, ensure_ascii=False, separators=(",", ":")).encode(
+            errors="replace"
+        )
+        with tempfile.TemporaryDirectory(prefix="tenter-", ignore_cleanup_errors=True) as scratch:
+            env = self._environment(hook, payload, Path(scratch))
+            if isinstance(handler, HttpHandler):
+                return post(handler, sent, env, seconds)
+            if isinstance(handler, McpToolHandler):
+                server = server_named(handler.server, self.setup, env)
+                return call_tool(handler, payload, server, launch, env, seconds)
+            cwd = launch / (payload.get("cwd") or "")
+            return run_command(handler, sent, cwd if cwd.is_dir() else launch, env, seconds)
+
+    def _environment(self, hook: Hook, payload: Json, scratch: Path) -> dict[str, str]:
+        env = {**self.env, **self.setup.env} | {
+            "CLAUDE_PROJECT_DIR": str(self.setup.launch),
+            "CLAUDECODE": "1",
+            "CLAUDE_CODE_SESSION_ID": payload.get("session_id") or "",
+            "CLAUDE_CODE_ENTRYPOINT": "cli",
+            "CLAUDE_PID": str(os.getpid()),
+            "TENTER_SIMULATED": "1",  # Tenter's own hook then records and notifies nothing
+        }
+        env.pop("CLAUDE_ENV_FILE", None)  # a real session's, if this runs inside one
+        if payload["hook_event_name"] in _ENV_FILE_EVENTS:
+            env["CLAUDE_ENV_FILE"] = str(scratch / "env.sh")
+        if "tool_name" in payload:
+            env["CLAUDE_EFFORT"] = "medium"
+        if plugin := hook.source.plugin:
+            env["CLAUDE_PLUGIN_ROOT"] = str(plugin.root)
+            env["CLAUDE_PLUGIN_DATA"] = str(plugin.data if plugin.data.is_dir() else scratch)
+        elif hook.source.scope == "skill":
+            env["CLAUDE_PLUGIN_ROOT"] = str(hook.source.path.parent)
+        return env
