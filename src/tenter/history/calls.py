@@ -1,10 +1,13 @@
 """How a tool call is named and described in what Tenter stores: masked, short, without content."""
 
 import hashlib
+import itertools
 import json
 import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from tenter.effects.model import Effect, Write
 from tenter.project.project import Project
 from tenter.project.secrets import Secrets
 from tenter.protocol.events import ToolEvent
@@ -13,6 +16,7 @@ from tenter.redact import MASK, is_secret_name, redact
 
 MAX_TEXT = 4000  # characters kept of one value
 _MAX_MASKED = 2**16  # far enough past the cut that no credential can lie across both
+_SHORT_CONTENT = 80  # `echo done > status` reads better whole
 _MAX_VALUES = 100
 _MAX_DEPTH = 6
 _CONTENT_KEY = re.compile(
@@ -42,7 +46,8 @@ class Masker:
     """Get it with `project.cached(Masker)`."""
 
     def __init__(self, project: Project) -> None:
-        self._known = project.cached(Secrets).values()
+        self._secrets = project.cached(Secrets)
+        self._known = self._secrets.values()
         self._room = 0
 
     def text(self, text: str, limit: int = MAX_TEXT) -> str:
@@ -51,17 +56,29 @@ class Masker:
             masked = masked[: min(limit, len(masked) // 2)] + "…"
         return spelled(masked if len(masked) <= limit else masked[:limit] + "…")
 
-    def input(self, tool_input: Json) -> Json:
+    def input(self, tool_input: Json, effects: Iterable[Effect] = ()) -> Json:
+        """`effects` tell which part of a command is the content of a file that it writes."""
+        if isinstance(command := tool_input.get("command"), str):
+            for content in itertools.islice(self._contents(effects), _MAX_VALUES):
+                command = command.replace(content, _placeholder(content))
+            tool_input = tool_input | {"command": command}
         self._room = _MAX_VALUES
         masked: Json = self._value("", tool_input, 0)
         return masked
+
+    def _contents(self, effects: Iterable[Effect]) -> Iterator[str]:
+        for effect in effects:
+            if isinstance(effect, Write) and (content := (effect.content or "").strip()):
+                is_long = "\n" in content or len(content) > _SHORT_CONTENT
+                if is_long or (len(content) > 3 and self._secrets.holds(effect.path)):
+                    yield content
 
     def _value(self, key: str, value: Any, depth: int) -> Any:
         self._room -= 1
         if value is None or isinstance(value, bool):
             return value
         if _CONTENT_KEY.fullmatch(key):
-            return f"[{len(value if isinstance(value, str) else json.dumps(value))} characters]"
+            return _placeholder(value if isinstance(value, str) else json.dumps(value))
         if key and key not in _SUBJECT_KEYS and is_secret_name(key):
             return MASK
         if isinstance(value, str):
@@ -80,6 +97,10 @@ class Masker:
 
     def _key(self, name: str) -> str:
         return name if name in _SUBJECT_KEYS else self.text(name, 100)
+
+
+def _placeholder(content: str) -> str:
+    return f"[{len(content)} characters]"
 
 
 def spelled(text: str) -> str:

@@ -19,6 +19,7 @@ from tenter.effects.model import (
     Sync,
     Write,
 )
+from tenter.effects.vcs import Discard, GitEffect, RewriteHistory
 from tenter.hooks.interface import HookContext
 from tenter.project.snapshots import Snapshots
 from tenter.protocol.tools import (
@@ -30,7 +31,6 @@ from tenter.protocol.tools import (
     ToolInput,
 )
 
-_READING = (Run, Read, Search, Reveal)
 _MAX_NAMED = 500  # past this, the walk finds them
 _AMPERSAND = re.compile(r"\s&(\s|\)|$)")
 
@@ -54,7 +54,7 @@ def reach_of(call: ToolInput, context: HookContext) -> Reach | None:
     if not isinstance(call, ShellInput | McpInput):
         return None
     local = [effect for effect in context.effects if effect.host is None]
-    writing = [effect for effect in local if not isinstance(effect, _READING)]
+    writing = list(filter(_may_write, local))
     is_unknown_tool = isinstance(call, McpInput) and not context.effects
     if not (writing or is_unknown_tool):
         return None
@@ -85,6 +85,12 @@ def file_reach(call: FileInput, context: HookContext) -> Reach | None:
     return Reach(named=named) if named else None
 
 
+def _may_write(effect: Effect) -> bool:
+    if isinstance(effect, GitEffect):
+        return isinstance(effect, Discard | RewriteHistory)  # the others come with a Sync
+    return not isinstance(effect, Run | Read | Search | Reveal)
+
+
 def _targets(effect: Effect) -> Iterator[Path]:
     if isinstance(effect, Write | Delete):
         yield effect.path
@@ -95,7 +101,7 @@ def _targets(effect: Effect) -> Iterator[Path]:
 def _folders(effect: Effect) -> Iterator[Path]:
     if isinstance(effect, Run):
         yield effect.cwd
-    elif isinstance(effect, Commit | Sync):
+    elif isinstance(effect, Commit | Sync | GitEffect):
         yield effect.folder
 
 

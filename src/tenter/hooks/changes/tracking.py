@@ -141,7 +141,8 @@ def _file_reach(call: ToolCall, context: HookContext) -> Reach | None:
 def _label(call: events.ToolEvent | ToolCall, context: HookContext) -> str:
     if isinstance(typed := call.input, FileInput):
         return context.project.display(context.cwd / typed.path)
-    return subject(context.project.cached(Masker).input(call.tool_input))[:_LABEL_LENGTH]
+    masked = context.project.cached(Masker).input(call.tool_input, context.effects)
+    return subject(masked).strip().partition("\n")[0][:_LABEL_LENGTH]
 
 
 def _limit_notice(window: Window, context: HookContext) -> Reply | None:

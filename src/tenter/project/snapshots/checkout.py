@@ -124,9 +124,6 @@ class Checkout:
         lines = set(self._listing(base)) ^ set(self._listing(other))
         return {os.fsdecode(line.rpartition(b"\1")[0]) for line in lines}
 
-    def blobs_in(self, base: str) -> Iterator[str]:
-        return (line.rpartition(b" ")[2].decode() for line in self._listing(base))
-
     def names_not_in(self, commit: str, base: str) -> list[str]:
         """The files of a base whose content this commit does not keep alive."""
         if not commit:
@@ -198,6 +195,10 @@ class Checkout:
 
     def listing_path(self, base: str) -> Path:
         return self.folder / "bases" / f"{base}.list"
+
+
+def listed_blobs(listing: Path) -> set[str]:
+    return {line.rpartition(b" ")[2].decode() for line in listing.read_bytes().split(b"\0")}
 
 
 def _as_on_disk(git_mode: int, found: Version | None) -> tuple[int, int]:

@@ -46,9 +46,8 @@ def snapshots_folder(project_state: Path) -> Path:
     return project_state / f"snapshots-v{FORMAT}"
 
 
-def read_steps(journal: Journal, since: Position = START) -> Iterator[Step]:
-    steps = (parse(line, partial(decode, kind=Step)) for line, _ in journal.lines(since))
-    return filter(None, steps)
+def read_steps(lines: Iterable[bytes]) -> Iterator[Step]:
+    return filter(None, (parse(line, partial(decode, kind=Step)) for line in lines))
 
 
 class Snapshots:
@@ -164,7 +163,7 @@ class Snapshots:
         return step
 
     def steps(self, since: Position = START) -> Iterator[Step]:
-        return read_steps(self.journal, since)
+        return read_steps(line for line, _ in self.journal.lines(since))
 
     def _walk_or_rebuild(self, checkout: Checkout, last: Snapshot) -> Snapshot:
         if checkout.has_base(last.base):

@@ -1,0 +1,145 @@
+"""`tenter log`."""
+
+import json
+import sys
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import Annotated
+
+import msgspec
+import typer
+from rich.text import Text
+
+from tenter.cli.terminal import current_project, err, out, printable
+from tenter.history.log import all_journals, audit_journal
+from tenter.history.query import Filter, entries, follow, last_entries, latest_session, parse_time
+from tenter.history.records import Record, duration
+from tenter.project.journal import Journal
+
+_LATEST_ROWS = 500
+_FOLLOWED_ROWS = 10
+_STYLES = {
+    "deny": "bold red", "refused": "red", "failed": "red", "error": "red", "gave-up": "red",
+    "ask": "yellow", "warn": "yellow", "interrupted": "yellow", "ok": "green", "passed": "green",
+}  # fmt: skip
+
+Verdict = StrEnum("Verdict", "pass warn ask deny")
+Outcome = StrEnum("Outcome", "ok failed refused interrupted passed gave-up error")
+Kind = StrEnum("Kind", "call session check gate run hook notify override event")
+
+Session = Annotated[
+    str, typer.Option(metavar="ID", help="A session's id or its first 8 digits; `last`; `all`.")
+]
+Since = Annotated[str, typer.Option(metavar="TIME", help="From an age (2h, 7d) or a date.")]
+Until = Annotated[str, typer.Option(metavar="TIME", help="Up to an age or a date.")]
+AllProjects = Annotated[bool, typer.Option("--all", help="Every project, and not only this one.")]
+
+
+def log(
+    session: Session = "",
+    since: Since = "",
+    until: Until = "",
+    tool: Annotated[str, typer.Option(metavar="NAME", help="A tool, or a glob: mcp__*.")] = "",
+    verdict: Annotated[list[Verdict] | None, typer.Option(case_sensitive=False)] = None,
+    outcome: Annotated[list[Outcome] | None, typer.Option(case_sensitive=False)] = None,
+    kind: Annotated[list[Kind] | None, typer.Option(case_sensitive=False)] = None,
+    limit: Annotated[
+        int | None, typer.Option("--limit", "-n", min=1, help="Only the last so many records.")
+    ] = None,
+    all_projects: AllProjects = False,
+    follows: Annotated[bool, typer.Option("--follow", "-f", help="Wait for more.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+) -> None:
+    """Show what the agent did. With no option, the latest session in this project."""
+    journals = chosen_journals(all_projects)
+    wanted = msgspec.structs.replace(
+        chosen_records(journals, session, since, until),
+        tool=tool.strip(),
+        verdicts=tuple(verdict or ()),
+        outcomes=tuple(outcome or ()),
+        kinds=tuple(kind or ()),
+    )
+    if follows:
+        limit = limit or _FOLLOWED_ROWS
+    elif wanted == Filter() and not (session or limit or as_json or all_projects):
+        wanted, limit = Filter(session=latest_session(journals)), _LATEST_ROWS
+    ends = {journal: journal.end() for journal in journals}
+    show = _print_json if as_json else _print_table
+    count = show(last_entries(journals, wanted, limit) if limit else entries(journals, wanted))
+    if follows:
+        sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+        show(follow(ends, wanted))
+    elif not count:
+        err.print(
+            "No records match." + ("" if all_projects else " `--all` looks in every project.")
+        )
+    elif count == limit == _LATEST_ROWS:
+        err.print(f"These are the last {count} records. `--session last` shows all of them.")
+
+
+def chosen_journals(all_projects: bool) -> list[Journal]:
+    project = current_project()
+    return all_journals(project.state_home) if all_projects else [audit_journal(project.state)]
+
+
+def chosen_records(journals: list[Journal], session: str, since: str, until: str) -> Filter:
+    session = session.strip()
+    if session.lower() in ("last", "latest"):
+        session = latest_session(journals)
+    return Filter(
+        session="" if session.lower() == "all" else session,
+        since=since and parse_time(since),
+        until=until and parse_time(until),
+    )
+
+
+def unbroken(text: str) -> str:
+    """With no line break, which would let a command forge the next row."""
+    return printable(text).replace("\n", "↵").replace("\t", " ")
+
+
+def _print_json(records: Iterable[Record]) -> int:
+    count = 0
+    for record in records:
+        line = msgspec.json.encode(record).decode()
+        if not (line.isascii() and "\x7f" not in line):  # escapes can't act on a terminal
+            line = json.dumps(msgspec.to_builtins(record), separators=(",", ":"))
+        sys.stdout.write(line + "\n")
+        count += 1
+    return count
+
+
+def _print_table(records: Iterable[Record]) -> int:
+    count, shown = 0, None
+    for record in records:
+        moment = record.moment.astimezone()
+        if shown != (shown := (record.session, moment.date())):
+            who = f"session {record.session}" if record.session else "by hand"
+            heading = unbroken(f"{moment:%a %Y-%m-%d}  {who}  {record.project}")
+            _print([("\n" * bool(count) + heading, "bold")])
+        _print(_row(record, f"{moment:%H:%M:%S}"))
+        if record.reason:
+            _print([(f"{'':10}{unbroken(record.reason)}", "dim")])
+        count += 1
+    return count
+
+
+def _row(record: Record, clock: str) -> list[tuple[str, str]]:
+    what = ("↳ " if record.agent else "") + (record.tool or record.kind)
+    changed = f"  ({len(record.files)} changed)" if record.files else ""
+    return [
+        (f"{clock}  ", "dim"),
+        (f"{unbroken(what):<10} ", "cyan" if record.tool else "magenta"),
+        (f"{unbroken(record.verdict):<5}", _STYLES.get(record.verdict, "dim")),
+        (f"{unbroken(record.outcome):<8}", _STYLES.get(record.outcome, "")),
+        (f"{duration(record.duration_ms):>8}  ", "dim"),
+        (unbroken(record.summary), ""),
+        (changed, "dim"),
+    ]
+
+
+def _print(parts: list[tuple[str, str]]) -> None:
+    if out.is_terminal:
+        out.print(Text.assemble(*parts))
+    else:  # rich would take minutes over a long log
+        sys.stdout.write("".join(text for text, _ in parts) + "\n")

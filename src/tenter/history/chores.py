@@ -1,0 +1,108 @@
+"""Pruning and export run in a process of their own: `python -m tenter.history.chores CHORE ...`."""
+
+import os
+import sys
+import time
+from pathlib import Path
+from string import Template
+
+from msgspec import Struct
+
+from tenter.config.history import AuditConfig, SnapshotsConfig
+from tenter.errors import TenterError
+from tenter.files import private_folder, stamp
+from tenter.process.detach import module_command, start_detached
+from tenter.project.project import Project
+from tenter.project.state import Store
+
+_PRUNE_SECONDS = 6 * 3600
+_EXPORT_SECONDS = 30
+
+
+class Retention(Struct):
+    """A project's limits, stored so that it is pruned even if it is never opened again."""
+
+    audit_days: int = AuditConfig().keep_days
+    snapshot_days: int = SnapshotsConfig().keep_days
+    snapshot_mb: int = SnapshotsConfig().max_mb
+
+
+class ExportFailure(Struct):
+    cause: str = ""
+
+
+def start_chores(project: Project, *, is_pause: bool) -> str:
+    """Start what is due. Returns what the user should know about the export, if anything."""
+    if is_pause:
+        _save_retention(project)
+        if _is_due(project.state_home / "pruned", _PRUNE_SECONDS):
+            _start(project, "prune", project.state_home)
+    if not project.config.audit.otlp:
+        return ""
+    try:
+        endpoint = configured_endpoint(project)
+    except TenterError as error:
+        return f"Tenter is not exporting the audit log. {error}"
+    if _is_due(project.state / "exported", _EXPORT_SECONDS) or is_pause:
+        _start(project, "export", project.state, endpoint)
+    cause = Store(project.state).load(ExportFailure).cause
+    return cause and f"Tenter could not export the audit log, and will try again. {cause}"
+
+
+def configured_endpoint(project: Project) -> str:
+    try:
+        endpoint = Template(project.config.audit.otlp or "").substitute(project.env)
+    except KeyError as unset:
+        raise TenterError(f"`audit.otlp` needs {unset.args[0]}, which is not set.") from None
+    except ValueError:
+        raise TenterError("`audit.otlp` has a `$` that starts no name. Write `$$`.") from None
+    return logs_url(endpoint)
+
+
+def logs_url(endpoint: str) -> str:
+    if not endpoint.strip().lower().startswith(("http://", "https://")):
+        raise TenterError("An OTLP endpoint is an HTTP address, such as http://localhost:4318.")
+    return endpoint.strip().rstrip("/").removesuffix("/v1/logs") + "/v1/logs"
+
+
+def _save_retention(project: Project) -> None:
+    """A config that is broken or untrusted gives the defaults, which may be shorter."""
+    if not (project.loaded.error or project.loaded.withheld):
+        audit, snapshots = project.config.audit, project.config.snapshots
+        wanted = Retention(audit.keep_days, snapshots.keep_days, snapshots.max_mb)
+        if Store(project.state).load(Retention) != wanted:
+            Store(project.state).save(wanted)
+
+
+def _is_due(marker: Path, seconds: float) -> bool:
+    """The first call only starts the clock."""
+    last = stamp(marker)
+    if last and 0 <= time.time() - last[0] / 1e9 < seconds:
+        return False
+    private_folder(marker.parent)
+    marker.touch(0o600)
+    return last is not None
+
+
+def _start(project: Project, chore: str, folder: Path, endpoint: str = "") -> None:
+    """The endpoint may hold a credential, so it stays off the command line."""
+    command = module_command("tenter.history.chores", chore, str(folder))
+    start_detached(command, env=project.env, stdin=os.fsencode(endpoint))
+
+
+def _run(chore: str, folder: Path) -> None:
+    if chore == "prune":
+        from tenter.history.pruning import prune
+
+        prune(folder)
+        return
+    from tenter.history.export import export_log
+
+    try:
+        export_log(folder, os.fsdecode(sys.stdin.buffer.read()))
+    except TenterError as error:
+        Store(folder).save(ExportFailure(str(error)))
+
+
+if __name__ == "__main__":
+    _run(sys.argv[1], Path(sys.argv[2]))

@@ -1,0 +1,110 @@
+"""Send the audit log to an OpenTelemetry collector, from where the last export left off."""
+
+import getpass
+import itertools
+import platform
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from msgspec import Struct
+
+from tenter import __version__
+from tenter.errors import TenterError
+from tenter.history.chores import ExportFailure
+from tenter.history.log import audit_journal
+from tenter.history.records import Record, read_record
+from tenter.project.journal import Journal
+from tenter.project.state import Store, folder_name, locked
+
+if TYPE_CHECKING:
+    from opentelemetry.logs import LogRecord
+
+_BATCH_SIZE = 500
+_WAIT_SECONDS = 30
+_WORRYING = ("deny", "ask", "warn", "refused", "failed", "gave-up", "error")
+_RENAMED = {"session": "session.id", "tool": "gen_ai.tool.name", "call": "gen_ai.tool.call.id"}
+
+
+class Cursor(Struct):
+    sent: dict[str, int] = {}  # bytes of each day's file
+
+
+def export_log(project_state: Path, url: str, *, again: bool = False) -> int:
+    """Returns how many records were sent. The cursor moves only past what the collector took."""
+    send, journal = _sender(url), audit_journal(project_state)
+    store, count = Store(project_state / "export" / folder_name("", url)), 0
+    try:
+        with locked(store.folder / "export.lock", _WAIT_SECONDS):
+            sent = {} if again else store.load(Cursor).sent
+            sent = {day: sent.get(day, 0) for day in journal.days()}
+            for day, end, records in _batches(journal, dict(sent)):
+                if records and not send(records):
+                    raise TenterError("The collector did not answer, or refused the records.")
+                sent[day], count = end, count + len(records)
+                store.save(Cursor(sent))
+    except TimeoutError:
+        raise TenterError("Another export is still running.") from None
+    Store(project_state).discard(ExportFailure)
+    return count
+
+
+def _batches(
+    journal: Journal, sent: dict[str, int]
+) -> Iterator[tuple[str, int, list[tuple[str, Record]]]]:
+    for day, offset in sent.items():
+        lines = journal.lines_of(day, offset)
+        while batch := list(itertools.islice(lines, _BATCH_SIZE)):
+            records = ((f"{day}+{end}", read_record(line)) for line, end in batch)
+            yield day, batch[-1][1], [(place, record) for place, record in records if record]
+
+
+def _sender(url: str) -> Callable[[list[tuple[str, Record]]], bool]:
+    try:
+        from opentelemetry.exporter.otlp.proto.http.log_exporter import OTLPLogExporter
+        from opentelemetry.sdk.logs import ReadableLogRecord
+        from opentelemetry.sdk.logs.export import LogRecordExportResult
+        from opentelemetry.sdk.resources import Resource
+        from opentelemetry.sdk.util.instrumentation import InstrumentationScope
+    except ImportError:
+        raise TenterError("Export needs the `otlp` extra: install `tenter[otlp]`.") from None
+
+    exporter = OTLPLogExporter(endpoint=url)
+    scope = InstrumentationScope("tenter.audit", __version__)
+    machine = {"host.name": platform.node(), "user.name": _user_name()}
+    resource = Resource.create({"service.name": "tenter", "service.version": __version__} | machine)
+
+    def send(records: list[tuple[str, Record]]) -> bool:
+        batch = [ReadableLogRecord(_log_record(*each), resource, scope) for each in records]
+        return exporter.export(batch) == LogRecordExportResult.SUCCESS
+
+    return send
+
+
+def _log_record(place: str, record: Record) -> "LogRecord":
+    from opentelemetry.logs import LogRecord, SeverityNumber
+
+    fields: dict[str, Any] = msgspec.to_builtins(record)
+    if record.input is not None:
+        fields["input"] = msgspec.json.encode(record.input).decode()
+    attributes = {_RENAMED.get(key, f"tenter.{key}"): value for key, value in fields.items()}
+    # The same on a second sending, so that a store can drop the copy.
+    uid = folder_name("", f"{place} {record.time} {record.session}").lstrip("-")
+    is_worrying = record.verdict in _WORRYING or record.outcome in _WORRYING
+    severity = SeverityNumber.WARN if is_worrying else SeverityNumber.INFO
+    return LogRecord(
+        timestamp=round(record.moment.timestamp() * 1000) * 10**6,
+        severity_number=severity,
+        severity_text=severity.name,
+        event_name=f"tenter.{record.kind}",
+        body=record.summary or record.outcome,
+        attributes=attributes | {"log.record.uid": uid},
+    )
+
+
+def _user_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return ""

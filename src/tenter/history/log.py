@@ -1,0 +1,54 @@
+"""Write the audit log: one journal for each project, in the user's state folder."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec import structs
+
+from tenter.history.calls import Masker
+from tenter.history.records import Record
+from tenter.project.journal import Journal
+from tenter.project.project import Project
+
+_MAX_NOTE = 600
+_RECENT_BYTES = 2**15
+
+
+def audit_journal(project_state: Path) -> Journal:
+    return Journal(project_state / "audit")
+
+
+def all_journals(state_home: Path) -> list[Journal]:
+    return [audit_journal(state) for state in sorted(state_home.glob("projects/*"))]
+
+
+def append(project: Project, record: Record) -> None:
+    """Masks the record's prose. Its `input` must come from `Masker.input`."""
+    if record.reason or record.detail or record.kind in ("check", "gate", "run", "hook"):
+        mask = project.cached(Masker).text
+        notes = {key: mask(getattr(record, key), _MAX_NOTE) for key in ("name", "reason", "detail")}
+        record = structs.replace(record, **notes)
+    audit_journal(project.state).append(msgspec.json.encode(record))
+
+
+class RecentCalls:
+    """What the end of the log already holds. A miss costs only a line that readers will merge."""
+
+    def __init__(self, project: Project, session: str) -> None:
+        journal = audit_journal(project.state)
+        day, size = journal.end()
+        self._session = session
+        self._tail = b""
+        if size:
+            with journal.file(day).open("rb", buffering=0) as file:
+                file.seek(max(0, size - _RECENT_BYTES))
+                self._tail = file.read(_RECENT_BYTES)
+
+    def has(self, kind: str, call: str) -> bool:
+        fields = {"kind": kind, "session": self._session, "call": call}
+        return self._tail.rfind(spelling({k: v for k, v in fields.items() if v})) >= 0
+
+
+def spelling(fields: dict[str, str]) -> bytes:
+    """Neighbouring fields as they stand in a line."""
+    return msgspec.json.encode(fields)[1:-1]

@@ -1,0 +1,166 @@
+"""Read the audit log in bounded memory, with each call and its result joined into one record."""
+
+import heapq
+import re
+import time
+from collections import OrderedDict, deque
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, timedelta
+from fnmatch import fnmatchcase
+
+from msgspec import Struct, structs
+
+from tenter.errors import TenterError
+from tenter.history.log import spelling
+from tenter.history.records import Record, read_record, timestamp
+from tenter.project.journal import Journal, Position
+
+_WINDOW = 10_000  # records for which a call is held back, to meet its result
+_POLL_SECONDS = 0.2
+_PATIENCE_SECONDS = 2  # when following, a call that takes longer is shown before its result
+_SHORT_ID = re.compile(r"[0-9a-f]{4,8}")
+_AGE = re.compile(r"(\d{1,5}) ?([smhdw])")
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+class Filter(Struct, frozen=True, kw_only=True):
+    session: str = ""  # an id, or its first 4 to 8 hex digits
+    since: str = ""  # as `parse_time` gives it
+    until: str = ""
+    tool: str = ""  # a name or a glob, in any case
+    verdicts: tuple[str, ...] = ()
+    outcomes: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()  # none: all but routine events
+    everything: bool = False
+
+    @property
+    def needle(self) -> bytes:
+        """What every line of the wanted session contains."""
+        exact = spelling({"session": self.session}) if self.session else b""
+        return exact[:-1] if _SHORT_ID.fullmatch(self.session) else exact
+
+    def admits(self, record: Record) -> bool:
+        return (
+            (record.kind in self.kinds if self.kinds else self.everything or not record.is_routine)
+            and self.since <= record.time
+            and (not self.until or record.time <= self.until)
+            and (not self.tool or fnmatchcase(record.tool.lower(), self.tool.lower()))
+            and (not self.verdicts or record.verdict in self.verdicts)
+            and (not self.outcomes or record.outcome in self.outcomes)
+        )
+
+
+def parse_time(text: str) -> str:
+    """An age such as `2h`, or a date and time, which is local unless it names its zone."""
+    try:
+        if age := _AGE.fullmatch(text.strip().lower()):
+            return timestamp(datetime.now(UTC) - timedelta(**{_UNITS[age[2]]: int(age[1])}))
+        return timestamp(datetime.fromisoformat(text.strip().upper()))
+    except (ValueError, OverflowError):
+        examples = "an age such as 30m, 2h or 7d, or a date such as 2026-03-01 or 2026-03-01T14:00"
+        raise TenterError(f"`{text}` is not a time. Give {examples}.") from None
+
+
+def entries(journals: Iterable[Journal], wanted: Filter) -> Iterator[Record]:
+    """Oldest first."""
+    return _joined([(journal, _start(journal, wanted)) for journal in journals], wanted)
+
+
+def last_entries(journals: Iterable[Journal], wanted: Filter, count: int) -> list[Record]:
+    # A call has two lines and a few events around it. Other filters may match anywhere.
+    lines = 10 * count if wanted == Filter(session=wanted.session) else None
+    starts = [(journal, _start(journal, wanted, lines)) for journal in journals]
+    return list(deque(_joined(starts, wanted), count))
+
+
+def latest_session(journals: Iterable[Journal]) -> str:
+    lasts = filter(None, (next(_of_sessions_backwards(journal), None) for journal in journals))
+    last = max(lasts, key=lambda record: record.time, default=None)
+    return last.session if last else ""
+
+
+def follow(positions: dict[Journal, Position], wanted: Filter) -> Iterator[Record]:
+    """Records as they arrive. A slow call comes twice: without its outcome, then with it."""
+    calls = _Calls()
+    unshown: dict[int, tuple[float, Record]] = {}
+    while True:
+        for journal in positions:
+            for line, position in journal.lines(positions[journal]):
+                positions[journal] = position
+                record = read_record(line) if wanted.needle in line else None
+                if record and (record := calls.add(record)):
+                    unshown[id(record)] = time.monotonic() + _PATIENCE_SECONDS, record
+        for key, (deadline, record) in list(unshown.items()):
+            if record.kind != "call" or record.outcome or deadline < time.monotonic():
+                del unshown[key]
+                yield from filter(wanted.admits, [record])
+        time.sleep(_POLL_SECONDS)
+
+
+class _Calls:
+    """The latest calls, each waiting for its result."""
+
+    def __init__(self) -> None:
+        self._calls: OrderedDict[tuple[str, str], Record] = OrderedDict()
+
+    def add(self, record: Record) -> Record | None:
+        """The record that this line begins or completes."""
+        if record.kind not in ("call", "result"):
+            return record
+        key = record.session, record.call
+        call = self._calls.get(key) if record.kind == "result" else None
+        if call and not call.outcome:
+            call.outcome, call.detail, call.files = record.outcome, record.detail, record.files
+            call.duration_ms = record.duration_ms
+            call.hook_ms = round((call.hook_ms or 0) + (record.hook_ms or 0), 2)
+            return call
+        if record.input is None or (call and call.input == record.input and record.hook_ms is None):
+            return None
+        self._calls[key] = record = structs.replace(record, kind="call")
+        if len(self._calls) > _WINDOW:
+            self._calls.popitem(last=False)
+        return record
+
+
+def _joined(starts: list[tuple[Journal, Position]], wanted: Filter) -> Iterator[Record]:
+    streams = [_records(journal, start, wanted.needle) for journal, start in starts]
+    calls = _Calls()
+    held: OrderedDict[int, Record] = OrderedDict()
+    for line in heapq.merge(*streams, key=lambda record: record.time):
+        record = calls.add(line)
+        if record and (line.kind != "result" or record.time == line.time):
+            held[id(record)] = record
+        if len(held) > _WINDOW and wanted.admits(oldest := held.popitem(last=False)[1]):
+            yield oldest
+    yield from filter(wanted.admits, held.values())
+
+
+def _records(journal: Journal, start: Position, needle: bytes) -> Iterator[Record]:
+    return filter(None, (read_record(line) for line, _ in journal.lines(start) if needle in line))
+
+
+def _start(journal: Journal, wanted: Filter, most_lines: int | None = None) -> Position:
+    """Search back for where the wanted records begin, so that older ones are never parsed."""
+    if not (wanted.session or most_lines):
+        return wanted.since[:10], 0
+    needle = wanted.needle or b"\n"
+    opening = re.compile(
+        b'"kind":"session",'
+        + re.escape(needle)
+        + rb'[^,]*,"name":"start","detail":"(startup|clear)"'
+    )
+    start, count = journal.end(), 0
+    for day in reversed(journal.days()):
+        for block, offset in journal.blocks_backwards(day):
+            if found := block.count(needle):
+                start, count = (day, offset), count + found
+                if (most_lines and count > most_lines) or opening.search(block):
+                    return start
+    return start
+
+
+def _of_sessions_backwards(journal: Journal) -> Iterator[Record]:
+    for day in reversed(journal.days()):
+        for block, _ in journal.blocks_backwards(day):
+            records = map(read_record, reversed(block.split(b"\n")))
+            yield from (record for record in records if record and record.session)

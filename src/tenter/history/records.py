@@ -1,0 +1,81 @@
+"""A line of the audit log, as docs/audit.md describes it. A change of meaning needs a new `v`."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from tenter.history.calls import spelled, subject
+from tenter.project.journal import parse
+from tenter.project.project import Project
+from tenter.protocol.tools import Json
+
+FORMAT = 1
+
+
+class Record(Struct, kw_only=True, omit_defaults=True):
+    """Readers search the raw lines for `kind`, `session` and `call`, so their order is fixed."""
+
+    v: int
+    time: str
+    kind: str
+    session: str = ""
+    call: str = ""
+    name: str = ""
+    tool: str = ""
+    input: Json | None = None
+    verdict: str = ""
+    rule: str = ""
+    reason: str = ""
+    outcome: str = ""
+    detail: str = ""
+    files: list[str] = []
+    duration_ms: float | None = None
+    hook_ms: float | None = None
+    agent: str = ""
+    project: str = ""
+    cwd: str = ""
+
+    @property
+    def moment(self) -> datetime:
+        return datetime.fromisoformat(self.time)
+
+    @property
+    def is_routine(self) -> bool:
+        """An event that is logged only for the time that it took."""
+        return self.kind == "event" and not (self.verdict or self.files)
+
+    @property
+    def summary(self) -> str:
+        if self.input is not None:
+            return subject(self.input).removeprefix(self.project + "/")
+        return ": ".join(filter(None, (self.name, self.detail)))
+
+
+_decode = msgspec.json.Decoder(Record).decode
+
+
+def new_record(project: Project, kind: str, **fields: Any) -> Record:
+    now = timestamp(datetime.now(UTC))
+    return Record(v=FORMAT, time=now, kind=kind, project=spelled(str(project.root)), **fields)
+
+
+def timestamp(moment: datetime) -> str:
+    """Of one width, so that text order is time order."""
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def read_record(line: bytes) -> Record | None:
+    """None for a line that was cut off, or that a later release wrote in a format of its own."""
+    record = parse(line, _decode)
+    return record if record and record.v <= FORMAT else None
+
+
+def duration(milliseconds: float | None) -> str:
+    if milliseconds is None:
+        return ""
+    for unit, size in (("h", 3_600_000), ("min", 60_000), ("s", 1000)):
+        if milliseconds >= size:
+            return f"{milliseconds / size:.1f} {unit}"
+    return f"{milliseconds:.{1 if milliseconds % 1 and milliseconds < 10 else 0}f} ms"

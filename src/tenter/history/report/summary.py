@@ -1,0 +1,132 @@
+"""Add up the audit log in one pass. Totals cover every record; lists keep only the latest."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from tenter.history.records import Record
+
+MAX_SESSIONS = 30
+MAX_ROWS = 400  # of one session
+MAX_REFUSALS = 50
+_FAILURES = ("failed", "gave-up", "error")
+
+
+@dataclass
+class Timing:
+    """Times are counted to two digits, so that a million of them take little room."""
+
+    total: float = 0.0
+    counts: Counter[float] = field(default_factory=Counter)
+
+    def add(self, milliseconds: float) -> None:
+        self.total += milliseconds
+        self.counts[float(f"{milliseconds:.2g}")] += 1
+
+    def percentile(self, share: float) -> float | None:
+        remaining = share * self.counts.total()
+        for value, count in sorted(self.counts.items()):
+            if (remaining := remaining - count) <= 0:
+                return value
+        return None
+
+
+@dataclass
+class Check:
+    runs: int = 0
+    failures: int = 0
+    last_failure: str = ""
+    timing: Timing = field(default_factory=Timing)
+
+
+@dataclass
+class Session:
+    first: Record
+    rows: deque[Record] = field(default_factory=lambda: deque(maxlen=MAX_ROWS))
+    states: Counter[str] = field(default_factory=Counter)
+    calls: int = 0
+
+
+@dataclass
+class Summary:
+    first: Record | None = None
+    last: Record | None = None
+    projects: Counter[str] = field(default_factory=Counter)
+    session_ids: set[str] = field(default_factory=set)
+    sessions: dict[str, Session] = field(default_factory=dict)  # the latest one last
+    tools: Counter[str] = field(default_factory=Counter)
+    calls: Counter[str] = field(default_factory=Counter)  # by state
+    rules: Counter[str] = field(default_factory=Counter)
+    refusals: deque[Record] = field(default_factory=lambda: deque(maxlen=MAX_REFUSALS))
+    overrides: deque[Record] = field(default_factory=lambda: deque(maxlen=MAX_REFUSALS))
+    files: Counter[tuple[str, str]] = field(default_factory=Counter)  # by project and path
+    checks: defaultdict[str, Check] = field(default_factory=lambda: defaultdict(Check))
+    hooks: defaultdict[str, Timing] = field(default_factory=lambda: defaultdict(Timing))
+
+    def add(self, record: Record) -> None:
+        self.first, self.last = self.first or record, record
+        self.projects[record.project] += 1
+        for path in record.files:
+            self.files[record.project, path] += 1
+        if record.hook_ms is not None:
+            self.hooks[_occasion(record)].add(record.hook_ms)
+        if record.kind == "call":
+            self.tools[record.tool] += 1
+            self.calls[state(record)] += 1
+        elif record.kind in ("check", "gate"):
+            self._add_check(record)
+        elif record.kind == "override":
+            self.overrides.append(record)
+        if state(record) in ("refused", "asked"):
+            self.rules[refuser(record)] += 1
+            self.refusals.append(record)
+        if record.session and not record.is_routine:
+            self._add_to_session(record)
+
+    def _add_check(self, record: Record) -> None:
+        check = self.checks[record.name]
+        check.runs += 1
+        check.timing.add(record.duration_ms or 0)
+        if record.outcome in _FAILURES:
+            check.failures += 1
+            check.last_failure = record.detail or record.outcome
+
+    def _add_to_session(self, record: Record) -> None:
+        self.session_ids.add(record.session)
+        session = self.sessions.pop(record.session, None) or Session(record)
+        self.sessions[record.session] = session
+        if len(self.sessions) > MAX_SESSIONS:
+            del self.sessions[next(iter(self.sessions))]
+        session.rows.append(record)
+        session.states[state(record)] += 1
+        session.calls += record.kind == "call"
+
+
+def summarise(records: Iterable[Record]) -> Summary:
+    summary = Summary()
+    for record in records:
+        summary.add(record)
+    return summary
+
+
+def state(record: Record) -> str:
+    """The one word that gives a record its colour."""
+    if record.verdict == "deny" or record.outcome == "refused":
+        return "refused"
+    if record.verdict == "ask":
+        return "asked"
+    if record.outcome in _FAILURES:
+        return "failed"
+    return "changed" if record.files else "quiet"
+
+
+def refuser(record: Record) -> str:
+    if record.verdict not in ("deny", "ask"):
+        return "the client or the user"
+    return record.rule or f"{record.name or record.tool} hook"
+
+
+def _occasion(record: Record) -> str:
+    if record.kind == "call":
+        return f"{'MCP' if record.tool.startswith('mcp__') else record.tool} calls"
+    return f"Session {record.name}" if record.kind == "session" else record.name

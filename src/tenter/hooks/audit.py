@@ -1,0 +1,150 @@
+"""Write each event to the audit log, and start the chores that the agent must not wait for."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tenter.effects.model import Effect
+from tenter.history.calls import Masker, call_id, spelled
+from tenter.history.chores import start_chores
+from tenter.history.log import RecentCalls, append
+from tenter.history.records import Record, new_record
+from tenter.hooks.changes import Changes
+from tenter.hooks.interface import HookContext
+from tenter.protocol import events
+from tenter.protocol.replies import Reply
+from tenter.protocol.tools import Json
+
+_MAX_FILES = 100
+_MAX_ID = 200
+_RESULTS = (events.PostToolUse, events.PostToolUseFailure, events.PermissionDenied)
+_PAUSES = (events.SessionStart, events.Stop, events.StopFailure, events.SessionEnd)
+
+
+def record(event: events.Event, context: HookContext) -> Reply | None:
+    for line in _records(event, context):
+        append(context.project, line)
+    if not isinstance(event, (*_PAUSES, events.PostToolBatch)):
+        return None
+    problem = start_chores(context.project, is_pause=isinstance(event, _PAUSES))
+    return Reply(notice=problem) if problem and context.session.first_time(problem) else None
+
+
+def _records(event: events.Event, context: HookContext) -> Iterator[Record]:
+    spent = round((time.monotonic() - context.started) * 1000, 2)
+    if isinstance(event, events.PreToolUse):
+        yield _call(event, context, spent)
+    elif isinstance(event, _RESULTS):
+        yield _result(event, context, spent)
+    elif isinstance(event, events.SessionStart):
+        yield _new(context, "session", name="start", detail=event.source, hook_ms=spent)
+    elif isinstance(event, events.SessionEnd):
+        yield _new(context, "session", name="end", detail=event.reason, hook_ms=spent)
+    elif isinstance(event, events.PostToolBatch):
+        yield from _unreported(event, context)
+    for done in context.happenings:
+        facts = {"name": done.name, "outcome": done.outcome, "detail": _first_line(done.detail)}
+        yield _new(context, done.kind, **facts, duration_ms=round(done.seconds * 1000, 1))
+    if not isinstance(
+        event, (events.PreToolUse, *_RESULTS, events.SessionStart, events.SessionEnd)
+    ):
+        yield _other_event(event, context, spent)
+
+
+def _call(event: events.PreToolUse, context: HookContext, spent: float) -> Record:
+    reply = context.reply
+    return _new(
+        context,
+        "call",
+        call=call_id(event)[:_MAX_ID],
+        tool=event.tool_name[:_MAX_ID],
+        input=_input(event, context),
+        verdict=reply.decision or ("warn" if reply.rule and reply.context else "pass"),
+        rule=reply.rule,
+        reason=reply.reason or (reply.context if reply.rule else ""),
+        outcome="refused" if reply.decision == "deny" else "",
+        hook_ms=spent,
+        cwd=spelled(str(context.cwd)),
+    )
+
+
+def _result(event: events.ToolEvent, context: HookContext, spent: float) -> Record:
+    call = call_id(event)[:_MAX_ID]
+    is_known = RecentCalls(context.project, event.session_id[:_MAX_ID]).has("call", call)
+    result = _new(context, "result", call=call, tool=event.tool_name[:_MAX_ID], hook_ms=spent)
+    result.input = None if is_known else _input(event, context)
+    result.files = _changed_files(context)
+    if isinstance(event, events.PostToolUse):
+        result.outcome, result.duration_ms = "ok", event.duration_ms
+    elif isinstance(event, events.PostToolUseFailure):
+        result.outcome = "interrupted" if event.is_interrupt else "failed"
+        result.detail, result.duration_ms = _first_line(event.error), event.duration_ms
+    elif isinstance(event, events.PermissionDenied):
+        result.outcome, result.detail = "refused", event.reason
+    return result
+
+
+def _unreported(event: events.PostToolBatch, context: HookContext) -> Iterator[Record]:
+    """Calls that have no result yet: a call that ran would have had an event of its own."""
+    recent = RecentCalls(context.project, event.session_id[:_MAX_ID])
+    for call in event.tool_calls:
+        key = call_id(call)[:_MAX_ID]
+        if recent.has("result", key):
+            continue
+        result = _new(context, "result", call=key, tool=call.tool_name[:_MAX_ID])
+        if recent.has("call", key):
+            result.outcome = "failed" if call.outcome == "failed" else "refused"
+        else:
+            result.outcome = call.outcome
+            result.input = context.project.cached(Masker).input(call.tool_input)
+        if call.outcome != "ok":
+            said = _first_line(call.tool_response)
+            result.detail = said.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
+        yield result
+
+
+def _other_event(event: events.Event, context: HookContext, spent: float) -> Record:
+    reply = context.reply
+    return _new(
+        context,
+        "event",
+        name=event.hook_event_name,
+        verdict=reply.decision or "",
+        rule=reply.rule,
+        reason=_first_line(reply.reason),
+        files=_changed_files(context),
+        hook_ms=spent,
+    )
+
+
+def _new(context: HookContext, kind: str, **fields: Any) -> Record:
+    session, agent = context.event.session_id, context.event.agent_id or ""
+    return new_record(
+        context.project, kind, session=session[:_MAX_ID], agent=agent[:_MAX_ID], **fields
+    )
+
+
+def _input(event: events.ToolEvent, context: HookContext) -> Json:
+    effects: list[Effect] = []
+    if "command" in event.tool_input:
+        with contextlib.suppress(
+            Exception
+        ):  # a call that the guard failed on is logged all the same
+            effects = context.effects
+    return context.project.cached(Masker).input(event.tool_input, effects)
+
+
+def _changed_files(context: HookContext) -> list[str]:
+    steps = context.cached(Changes).recorded
+    paths = [c.path for step in steps for c in step.files if c.owner in ("agent", "unsure")]
+    shown = (
+        context.project.display(Path(path)) for path in list(dict.fromkeys(paths))[:_MAX_FILES]
+    )
+    return list(map(spelled, shown))
+
+
+def _first_line(text: str) -> str:
+    """What follows is a program's output, which may quote files."""
+    return text.strip().partition("\n")[0]

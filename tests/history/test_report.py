@@ -1,0 +1,82 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tenter.history.records import Record
+from tenter.history.report.summary import MAX_ROWS, MAX_SESSIONS, summarise
+
+MARKUP = (
+    """"><img src=x onerror="document.title='run'"><script>document.title='run'</script>{{7*7}}"""
+)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("needs Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+def report_url(box):
+    done = box.tenter("report")
+    assert done.returncode == 0, done.stderr
+    return Path(done.stdout.strip()).as_uri()
+
+
+def test_in_a_browser_markup_stays_text_and_nothing_is_fetched(box, browser):
+    box.write({".env": "KEY=1\n"})
+    box.session_id = MARKUP
+    box.bash(f"cat .env # {MARKUP}")
+    box.pre(MARKUP, {"query": MARKUP})
+    box.agent_writes("<b>.py", "a = 1\n")
+    url, page, fetched = report_url(box), browser.new_page(), []
+    page.on("request", lambda request: fetched.append(request.url))
+    page.goto(url)
+    expect(page.locator("#refused code")).to_have_text(f"cat .env # {MARKUP}")
+    expect(page.locator("#files code")).to_have_text("<b>.py")
+    expect(page.locator(".lane i")).to_have_count(3)
+    expect(page.locator(".session tr").first).to_be_hidden()
+    page.locator(".session summary").click()
+    expect(page.locator(".session tr").first).to_be_visible()
+    assert (page.locator("img, script").count(), fetched) == (0, [url])
+    assert page.title() == "Agent activity · web shop"
+
+
+def test_light_dark_and_narrow(box, browser):
+    box.bash("echo " + "x" * 500)
+    url, backgrounds = report_url(box), set()
+    for scheme in ("light", "dark"):
+        page = browser.new_page(color_scheme=scheme, viewport={"width": 380, "height": 700})
+        page.goto(url)
+        backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
+        assert page.evaluate("document.documentElement.scrollWidth") <= 380
+    assert len(backgrounds) == 2
+
+
+def test_an_empty_log_and_a_place_that_cannot_be_written(box):
+    assert "No records match." in box.tenter("report", "-o", "-").stdout
+    assert "cannot be written" in box.tenter("report", "-o", "missing/report.html").stderr
+    assert list(box.root.iterdir()) == []
+
+
+def test_totals_cover_what_the_lists_leave_out():
+    summary = summarise(
+        Record(
+            v=1,
+            time="",
+            kind="check",
+            session=str(n // 500),
+            name="ruff",
+            duration_ms=n % 100,
+            outcome="passed" if n % 4 else "failed",
+        )
+        for n in range(20_000)
+    )
+    check = summary.checks["ruff"]
+    assert (check.runs, check.failures, check.timing.percentile(0.95)) == (20_000, 5000, 94)
+    assert (len(summary.session_ids), len(summary.sessions)) == (40, MAX_SESSIONS)
+    assert len(summary.sessions["39"].rows) == MAX_ROWS

@@ -1,0 +1,161 @@
+import os
+import re
+import shutil
+import stat
+
+import pytest
+
+from tenter.history import undo
+from tenter.project.snapshots import Snapshots
+
+
+@pytest.fixture(autouse=True)
+def project(box):
+    box.commit({"a.py": "a = 1\n", "b.py": "b = 1\n", ".gitignore": "*.local\n"})
+    box.fire("UserPromptSubmit", prompt="Go")
+
+
+def script(box, action, command="some-generator"):
+    box.call("Bash", {"command": command}, action)
+
+
+def tree(box):
+    paths = (p for p in box.root.rglob("*") if ".git" not in p.parts)
+    return {
+        path: (
+            path.lstat().st_mode,
+            os.readlink(path) if path.is_symlink() else path.is_file() and path.read_bytes(),
+        )
+        for path in paths
+    }
+
+
+def test_a_turn_comes_back_exactly_and_the_undo_can_be_undone(box):
+    box.write({"notes/-é 'x'.bin": bytes(range(256)), "run.sh": "#!/bin/sh\r\n", "swap": "file"})
+    (box.root / "run.sh").chmod(0o750)
+    (box.root / "link").symlink_to("a.py")
+    before = tree(box)
+
+    def wreck():
+        shutil.rmtree(box.root / "notes")
+        for name in ("link", "swap", "b.py"):
+            (box.root / name).unlink()
+        box.write({"link": "no link now", "swap/inner/new.py": "", "a.py": "a = 2\n"})
+        (box.root / "b.py").symlink_to("a.py")
+        (box.root / "run.sh").chmod(0o644)
+
+    script(box, wreck)
+    box.agent_writes("a.py", "a = 3\n")
+    after = tree(box)
+    box.git("gc", "--prune=now")
+    done = box.tenter("undo", "last", "--yes")
+    assert (done.returncode, done.stderr, tree(box)) == (0, "", before)
+    assert box.tenter("undo", done.stdout.split()[-1], "--yes").returncode == 0
+    assert tree(box) == after
+
+
+def test_it_previews_and_asks(box):
+    box.agent_writes("a.py", "a = 2\n")
+    for options, answer, code in [((), "", 1), ((), "n\n", 1), (("--dry-run", "--yes"), "", 0)]:
+        done = box.tenter("undo", "a.py", *options, stdin=answer)
+        assert (done.returncode, "restore  a.py" in done.stdout) == (code, True)
+        assert box.read("a.py") == "a = 2\n"
+    box.tenter("undo", "a.py", stdin="y\n")
+    assert box.read("a.py") == "a = 1\n"
+
+
+def test_later_edits_and_other_files_are_left_alone(box):
+    script(box, lambda: box.write({"a.py": "a = 2\n", "new.py": ""}))
+    box.write({"a.py": "by the user\n", "b.py": "by the user\n"})
+    done = box.tenter("undo", "last", "--yes")
+    assert (done.returncode, "leave    a.py: it has changed since" in done.stdout) == (1, True)
+    assert (box.read("a.py"), (box.root / "new.py").exists()) == ("by the user\n", False)
+    box.tenter("undo", done.stdout.split()[-1], "--yes")
+    turn = re.search(r"turn (\w+)", box.tenter("undo").stdout)[1]
+    box.tenter("undo", turn, "--yes", "--force")
+    assert (box.read("a.py"), box.read("b.py")) == ("a = 1\n", "by the user\n")
+    box.tenter("undo", "a.py", "--yes")
+    assert box.read("a.py") == "by the user\n"
+
+
+def test_an_edit_between_two_calls_is_not_overwritten(box):
+    box.agent_writes("a.py", "a = 2\n")
+    box.write({"a.py": "by the user\n"})
+    box.agent_writes("a.py", "a = 3\n")
+    assert "during the turn" in box.tenter("undo", "last", "--yes").stdout
+    call = re.findall(r"call (\w+)  ", box.tenter("undo").stdout)[-1]
+    box.tenter("undo", call, "--yes")
+    assert box.read("a.py") == "by the user\n"
+
+
+def test_an_ignored_file_that_a_call_names_comes_back_with_its_mode(box):
+    box.write({"settings.local": "mine\n"})
+    (box.root / "settings.local").chmod(0o600)
+    script(box, (box.root / "settings.local").unlink, "some-generator > settings.local")
+    (box.root / "sub").mkdir()
+    box.tenter("undo", "../settings.local", "--yes", cwd=box.root / "sub")
+    assert box.read("settings.local") == "mine\n"
+    assert stat.S_IMODE((box.root / "settings.local").stat().st_mode) == 0o600
+
+
+def test_secret_files_are_neither_restored_nor_deleted(box):
+    box.write({".env": "KEY=1\n"})
+    script(box, lambda: (box.root / ".env").rename(box.root / ".env.old"))
+    assert "deleted .env (not stored)" in box.tenter("undo").stdout
+    assert box.tenter("undo", "last", "--yes", "--force").returncode == 1
+    assert box.read(".env.old") == "KEY=1\n"
+
+
+def test_what_git_overwrote_comes_back_by_name(box):
+    box.commit({"a.py": "a = 2\n", "b.py": "b = 2\n"})
+    box.write({"a.py": "never committed\n"})
+    script(box, lambda: box.git("reset", "--hard", "HEAD~"))
+    assert "git brought it in" in box.tenter("undo", "last", "--yes").stdout
+    box.tenter("undo", "a.py", "--yes")
+    assert (box.read("a.py"), box.read("b.py")) == ("never committed\n", "b = 1\n")
+
+
+def test_it_writes_through_no_symlinked_folder(box):
+    box.write({"data/x.txt": "x"})
+    script(box, lambda: shutil.rmtree(box.root / "data"))
+    (box.root / "data").symlink_to(box.home / "tmp")
+    assert "symlink" in box.tenter("undo", "last", "--yes").stderr
+    assert not (box.home / "tmp/x.txt").exists()
+
+
+def test_an_edit_after_the_preview_is_kept(box):
+    box.agent_writes("a.py", "a = 2\n")
+    snapshots = box.project().cached(Snapshots)
+    restores = undo.plan(snapshots, undo.turns(snapshots)[-1], by_name=False, force=False)
+    box.write({"a.py": "by the user\n"})
+    [failure] = undo.apply(snapshots, restores, "")[1]
+    assert ("after the preview" in failure, box.read("a.py")) == (True, "by the user\n")
+
+
+def test_an_undo_that_was_cut_short_can_be_finished(box, monkeypatch):
+    script(box, lambda: box.write({"a.py": "a = 2\n", "b.py": "b = 2\n"}))
+    snapshots = box.project().cached(Snapshots)
+    [turn] = undo.turns(snapshots)
+    write = undo._write
+
+    def write_one(snapshots, restore):
+        write(snapshots, restore)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(undo, "_write", write_one)
+    with pytest.raises(KeyboardInterrupt):
+        undo.apply(snapshots, undo.plan(snapshots, turn, by_name=False, force=False), "")
+    assert box.tenter("undo", turn[0].turn, "--yes").returncode == 0
+    assert box.git("status", "--short") == ""
+
+
+def test_the_difference_is_shown_as_text(box):
+    box.agent_writes("a.py", "a = '\x1b[2J'\n")
+    assert "-a = 1\n+a = '\\x1b[2J'\n" in box.tenter("undo", "a.py", "--diff").stdout
+
+
+@pytest.mark.parametrize(("target", "said"), [("b.py", "No change to"), ("0000aaaa", "no turn or")])
+def test_an_unknown_target_is_an_error(box, target, said):
+    box.agent_writes("a.py", "a = 2\n")
+    done = box.tenter("undo", target)
+    assert (done.returncode, said in done.stderr) == (1, True)
