@@ -65,8 +65,12 @@ class CheckConfig(Table, frozen=True, kw_only=True):
         int, Meta(ge=0, le=7, description="How often a failure sends the agent back on Stop.")
     ] = 1
     rewrite: Annotated[
-        bool, Meta(description="Whether a preset may format and fix the agent's edits.")
-    ] = True
+        bool | None,
+        Meta(
+            description="Whether it changes files after edits. False makes a preset only report. "
+            "Commands that do go first, one at a time; unset, that is judged by their words."
+        ),
+    ] = None
     related: Annotated[
         bool,
         Meta(description="Run only the tests related to the changes at gates too, as after edits."),

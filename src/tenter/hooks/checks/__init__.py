@@ -1,0 +1,1 @@
+"""Format, lint, type-check and test what the agent changed."""

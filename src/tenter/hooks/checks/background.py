@@ -1,0 +1,141 @@
+"""Checks that run in a process of their own while the agent works on.
+
+Each run has a folder in the session's, named for its check and holding its process id, and later
+its results.
+"""
+
+import contextlib
+import os
+import pickle
+import shutil
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct, structs
+
+from tenter.config.checks import CheckConfig
+from tenter.hooks.checks.model import Result
+from tenter.hooks.interface import HookContext
+from tenter.process.detach import module_command, start_detached
+from tenter.process.run import kill_tree
+from tenter.project.state import Store, folder_name
+from tenter.protocol.events import Event, SessionEnd, UserPromptSubmit
+from tenter.protocol.replies import Reply
+
+if TYPE_CHECKING:
+    from tenter.hooks.checks.check import Check
+    from tenter.hooks.checks.work import Work
+
+_POLL_SECONDS = 0.05
+_START_SECONDS = 5.0
+
+
+class Started(Struct):
+    check: CheckConfig | None = None
+    pid: int = 0
+    born: float = 0.0  # as a process id is reused
+    awaited: bool = False  # by the stop gate
+
+
+class Done(Struct):
+    results: list[Result] | None = None
+
+
+def on_session(event: Event, context: HookContext) -> Reply | None:
+    if isinstance(event, SessionEnd):
+        for run in _runs(context):
+            _cancel(run)
+    if not isinstance(event, UserPromptSubmit) or not (results := collect(context)):
+        return None
+    from tenter.hooks.checks import session
+
+    return session.feedback(context, results)
+
+
+def wake(context: HookContext) -> str:
+    """For a hook that runs beside the stop gate, and can wake the agent with what this gives."""
+    if not any(check.background for check in context.config.check):
+        return ""
+    from tenter.hooks.checks.stop import verdict
+
+    patience = time.monotonic() + _START_SECONDS
+    while not (runs := _unawaited(context)) and time.monotonic() < patience:
+        time.sleep(_POLL_SECONDS)
+    results = [result for run in runs for result in _take_when_done(run)]
+    return verdict(context, results).reason if results else ""
+
+
+def start(context: HookContext, checks: "Sequence[Check]", work: "Work") -> None:
+    """A run replaces the last one of its check, so it takes on all of the turn's edits."""
+    for check in checks:
+        if not any(check.covers(edit.path) for edit in work.edits):
+            continue
+        label = folder_name(check.config.use or "run", f"{check.config} {check.project.root}")
+        for earlier in _runs(context):
+            if earlier.folder.name.startswith(label):
+                _cancel(earlier)
+        run = Store(_folder(context) / f"{label}-{os.urandom(4).hex()}")
+        edits = work.history() if work.history else work.edits
+        own = structs.replace(work, edits=edits, history=None, rewriting=None, memory=None)
+        message = pickle.dumps((run.folder, check.project.root, check.config, own))
+        argv = module_command("tenter.hooks.checks.detached")
+        pid = start_detached(argv, env=context.env, stdin=message)
+        run.save(Started(check.config, pid, _born(pid), awaited=work.moment == "edit"))
+
+
+def collect(context: HookContext, *, wait: bool = False) -> list[Result]:
+    """The results that are ready, each given once. `wait` for those of checks after edits."""
+    runs = _runs(context)
+    due = [run for run in runs if (wait and run.load(Started).awaited) or not _is_running(run)]
+    return [result for run in due for result in _take_when_done(run)]
+
+
+def _unawaited(context: HookContext) -> list[Store]:
+    return [run for run in _runs(context) if not run.load(Started).awaited and _is_running(run)]
+
+
+def _take_when_done(run: Store) -> list[Result]:
+    while _is_running(run):
+        time.sleep(_POLL_SECONDS)
+    check, results = run.load(Started).check, run.load(Done).results
+    try:
+        (run.folder / "Started.json").unlink()  # of several hooks at once, one gets to
+    except FileNotFoundError:
+        return []
+    shutil.rmtree(run.folder, ignore_errors=True)
+    if results is None and check:
+        return [Result(check, check.use or "a check", "error", "its background run was killed")]
+    return results or []
+
+
+def _cancel(run: Store) -> None:
+    if _is_running(run):
+        kill_tree(run.load(Started).pid)
+    shutil.rmtree(run.folder, ignore_errors=True)
+
+
+def _folder(context: HookContext) -> Path:
+    return context.session.folder / "background"
+
+
+def _runs(context: HookContext) -> list[Store]:
+    with contextlib.suppress(OSError):
+        return [Store(folder) for folder in _folder(context).iterdir()]
+    return []
+
+
+def _is_running(run: Store) -> bool:
+    started = run.load(Started)
+    is_done = run.load(Done).results is not None
+    return not is_done and started.born != 0 and _born(started.pid) == started.born
+
+
+def _born(pid: int) -> float:
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        process = psutil.Process(pid)
+        return 0.0 if process.status() == psutil.STATUS_ZOMBIE else float(process.create_time())
+    return 0.0

@@ -1,0 +1,58 @@
+"""A `[[check]]` laid over its preset."""
+
+import re
+from pathlib import Path
+
+from tenter.config.checks import CheckConfig, Moment
+from tenter.hooks.checks.presets import preset_named
+from tenter.hooks.checks.presets.preset import Preset
+from tenter.project.patterns import Patterns
+from tenter.project.project import Project
+from tenter.project.rebuildable import is_tool_folder
+
+_EDIT_SECONDS = 60
+_GATE_SECONDS = 600
+_REWRITING = re.compile(r"--(fix|write|in-place)\b|fmt\b|\b(format|fix|black|isort)\b| -[wi]\b")
+
+
+class Check:
+    def __init__(self, config: CheckConfig, project: Project) -> None:
+        self.config = config
+        self.project = project
+        self.name = config.label
+        preset = preset_named(config.use) if config.use else Preset(files=("*",), on=("stop",))
+        self.on = preset.on if config.on is None else config.on
+        self._files = Patterns(preset.files if config.files is None else config.files, project)
+        # A command replaces all that a preset would run.
+        self.preset = Preset(files=(), on=()) if config.run else preset
+
+    @property
+    def rewrites(self) -> bool:
+        if self.config.rewrite is not None:
+            return self.config.rewrite
+        return not self.config.run or bool(_REWRITING.search(self.config.run))
+
+    def timeout(self, moment: Moment) -> float:
+        is_awaited_often = moment == "edit" and not self.config.background
+        return self.config.timeout or (_EDIT_SECONDS if is_awaited_often else _GATE_SECONDS)
+
+    def covers(self, path: Path) -> bool:
+        if not self._files.holding(path) or not path.is_relative_to(self.project.root):
+            return False
+        return not any(map(is_tool_folder, path.relative_to(self.project.root).parts[:-1]))
+
+    def package_of(self, start: Path) -> Path | None:
+        """Where to run for a folder's files. None if the tool needs a config and has none."""
+        root = self.project.root
+        for folder in (start, *start.parents):
+            if self.preset.marks(folder):
+                return folder
+            if folder == root:
+                break
+        return None if self.preset.needs_marker else root
+
+
+def checks_of(project: Project, moment: Moment | None = None) -> list[Check]:
+    """The same table in the user's file and the project's counts once."""
+    checks = [Check(config, project) for config in dict.fromkeys(project.config.check)]
+    return [check for check in checks if moment is None or moment in check.on]

@@ -1,0 +1,78 @@
+"""Format what the agent wrote, and nothing else."""
+
+import codecs
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from tenter.files import write_atomic
+from tenter.hooks.checks.model import MAX_FILE_BYTES, read_file
+from tenter.hooks.checks.novelty import edited_lines, hunks
+
+# Gives None for content that the tool cannot parse.
+Transform = Callable[[bytes], bytes | None]
+
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f\s]")
+
+
+def transformed(content: bytes, transform: Transform) -> bytes | None:
+    """With the byte order mark and CRLF line ends kept. None if that cannot be done safely."""
+    mark = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
+    body = content.removeprefix(mark)
+    crlf = body.count(b"\r\n")
+    if len(body) > MAX_FILE_BYTES or crlf not in (0, body.count(b"\n")) or not _is_utf8(body):
+        return None
+    result = transform(body.replace(b"\r\n", b"\n"))
+    if (
+        result is None
+        or (body.strip() and not result.strip())
+        or _special(result) != _special(body)
+    ):
+        return None
+    return mark + (result.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n") if crlf else result)
+
+
+def formatted(after: bytes, earlier: Iterable[bytes | None], formatter: Transform) -> bytes:
+    """All of the file if any earlier version was absent or clean; else the edited lines alone.
+
+    `earlier` starts with the version just before the edit.
+    """
+    whole = transformed(after, formatter)
+    if whole is None or whole == after:
+        return after
+    versions: list[bytes] = []
+    for before in earlier:
+        if not before or (before not in versions and transformed(before, formatter) == before):
+            return whole
+        versions.append(before)
+    partial = _within(after, whole, edited_lines(versions[0], after))
+    # A part of a reformatting may be broken code. It isn't if it formats to the same whole.
+    return partial if partial != after and transformed(partial, formatter) == whole else after
+
+
+def replace_if_unchanged(path: Path, expected: bytes, content: bytes) -> bool:
+    """Somebody may have saved the file while the tool ran."""
+    if path.is_symlink() or read_file(path) != expected:
+        return False
+    write_atomic(path, content)
+    return True
+
+
+def _within(after: bytes, whole: bytes, edited: set[int]) -> bytes:
+    current, wanted = after.splitlines(keepends=True), whole.splitlines(keepends=True)
+    lines = []
+    for hunk in hunks(current, wanted):
+        touched = hunk.old or (hunk.old.start - 1, hunk.old.start)
+        source, part = (wanted, hunk.new) if edited.issuperset(touched) else (current, hunk.old)
+        lines += source[part.start : part.stop]
+    return b"".join(lines)
+
+
+def _is_utf8(content: bytes) -> bool:
+    return content.decode(errors="replace").encode() == content
+
+
+def _special(content: bytes) -> Counter[str]:
+    """A tool that writes for a terminal may respell these, which no formatting does."""
+    return Counter(_BEYOND_ASCII.findall(content.decode(errors="replace")))

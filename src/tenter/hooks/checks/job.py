@@ -1,0 +1,162 @@
+"""One check at work in one package: its tools, its deadline and its scratch space."""
+
+import contextlib
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from msgspec import Struct
+
+from tenter.config.checks import Moment
+from tenter.hooks.checks.locate import Toolbox
+from tenter.hooks.checks.model import OutOfTimeError, View
+from tenter.process import workers
+from tenter.process.command import FILES, as_argument, in_batches, run_command
+from tenter.process.run import Finished, run
+from tenter.project.state import folder_name
+
+if TYPE_CHECKING:
+    from tenter.hooks.checks.check import Check
+
+T = TypeVar("T")
+
+_TOOL_ENV = {
+    "NO_COLOR": "1",
+    # Python takes a file for unchanged if its size and second are, and agents edit that fast.
+    "PYTHONDONTWRITEBYTECODE": "1",
+}
+_NOT_FOR_TOOLS = ("CLAUDE_", "FORCE_COLOR", "CLICOLOR_FORCE")
+
+
+class Place(Struct, frozen=True):
+    """Where a tool runs: in the checkout, or in a mirror of it."""
+
+    root: Path
+    folder: Path  # the package
+    env: Mapping[str, str]
+
+
+class Job:
+    def __init__(self, check: "Check", folder: Path, moment: Moment, latest: float) -> None:
+        self.check = check
+        self.project = check.project
+        self.folder = folder
+        self.moment = moment
+        self.tools = Toolbox(self.project, folder)
+        self._deadline = min(latest, time.monotonic() + check.timeout(moment))
+        self._leases = contextlib.ExitStack()
+        self._workers: dict[tuple[str, ...], workers.Worker] = {}
+        env = {**self.project.env, "PATH": self.tools.path}
+        kept = {name: value for name, value in env.items() if not name.startswith(_NOT_FOR_TOOLS)}
+        own = {"CLAUDE_PROJECT_DIR": str(self.project.root)} if check.config.run else {}
+        self.here = Place(self.project.root, folder, kept | own | _TOOL_ENV | check.preset.env)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self._leases.close()
+
+    @contextlib.contextmanager
+    def place(self, view: View, *, isolated: bool = False, whole: bool = True) -> Iterator[Place]:
+        """Where the disk is as in the view. The checkout itself is never changed to suit it.
+
+        `isolated` is for a tool that writes. Without `whole`, it may read only the view's files.
+        """
+        if not view.overlay and not isolated:
+            yield self.here
+            return
+        from tenter.hooks.checks import mirror
+
+        with mirror.laid_out(self.project, {**view.overlay, **view.files}, whole=whole) as root:
+            if whole and (isolated or self.moment == "commit"):
+                mirror.stage(self.project, root, view.files)
+            folder = root / self.folder.relative_to(self.project.root)
+            yield Place(root, folder, mirror.adapted_env(self.here.env, self.tools, root))
+
+    def run(
+        self,
+        argv: Sequence[str],
+        place: Place | None = None,
+        *,
+        file: Path | None = None,
+        stdin: bytes = b"",
+    ) -> Finished:
+        """`{file}` is a file's name, and `{cache}` a folder outside the checkout."""
+        place = place or self.here
+        words = [self._fill(word, place, file) for word in argv[1:]]
+        return self._start([self.tools.program(argv[0]), *words], place, stdin)
+
+    def run_on(
+        self, argv: Sequence[str], paths: Sequence[Path], place: Place, spelled: str = "{}"
+    ) -> list[Finished]:
+        """`{files}` is these paths: one run, unless they overflow a command line."""
+        program = self.tools.program(argv[0])
+        words = [self._fill(word, place, None) for word in argv[1:]]
+        runs = []
+        for names in in_batches([spelled.format(self.name_of(path)) for path in paths]):
+            filled = [part for word in words for part in (names if word == FILES else [word])]
+            runs.append(self._start([program, *filled], place))
+        return runs
+
+    def run_command(self, command: str, paths: Sequence[Path], place: Place) -> Finished:
+        names = [self.name_of(path) for path in paths]
+        return _in_time(
+            run_command(command, names, cwd=place.folder, env=place.env, timeout=self._remaining())
+        )
+
+    def ask(self, argv: tuple[str, ...], request: object, result: type[T]) -> T:
+        """Put a request to the worker that this command starts."""
+        if argv not in self._workers:
+            launch = workers.Launch(argv, self.folder, frozenset(self.here.env.items()))
+            lease = workers.lease(launch, self.project.state_home / "workers")
+            self._workers[argv] = self._leases.enter_context(lease)
+        try:
+            return self._workers[argv].ask(request, result, self._remaining())
+        except workers.WorkerTimeoutError:
+            raise OutOfTimeError from None
+
+    def name_of(self, path: Path) -> str:
+        return as_argument(os.path.relpath(path, self.folder))
+
+    def real_path(self, name: str, place: Place) -> Path:
+        """The checkout's file that a tool's output names."""
+        path = Path(os.path.normpath(place.folder / name))
+        is_placed = path.is_relative_to(place.root)
+        return self.project.root / path.relative_to(place.root) if is_placed else path
+
+    def relative(self, output: str, place: Place) -> str:
+        """Shorter, and the same whether it comes from the checkout or a mirror."""
+        return output.replace(f"{place.root}{os.sep}", "")
+
+    def _fill(self, word: str, place: Place, file: Path | None) -> str:
+        if "{cache}" in word:
+            name = folder_name(self.check.name, f"{self.check.name} {place.folder}")
+            return word.replace("{cache}", str(self.project.state / "checks" / name))
+        if "{python}" in word:
+            return word.replace("{python}", self.tools.python)
+        return word.replace("{file}", self.name_of(file)) if file else word
+
+    def _start(self, argv: list[str], place: Place, stdin: bytes = b"") -> Finished:
+        return _in_time(
+            run(argv, cwd=place.folder, env=place.env, timeout=self._remaining(), stdin=stdin)
+        )
+
+    def _remaining(self) -> float:
+        if (remaining := self._deadline - time.monotonic()) <= 0:
+            raise OutOfTimeError
+        return remaining
+
+
+def _in_time(done: Finished) -> Finished:
+    if done.exit_code is None:
+        raise OutOfTimeError(done.output)
+    return done

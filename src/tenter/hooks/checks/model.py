@@ -1,0 +1,79 @@
+"""What checks are given, and what they find."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from tenter.config.checks import CheckConfig
+from tenter.errors import TenterError
+
+MAX_FILE_BYTES = 2**20
+
+Outcome = Literal["passed", "failed", "timed-out", "error"]
+Overlay = Mapping[Path, bytes | None]  # where a tree differs from the disk; None: no such file
+
+
+class ToolError(TenterError):
+    """A tool is missing or broken, so it says nothing about the code."""
+
+
+class OutOfTimeError(TenterError):
+    pass
+
+
+class Edit(Struct, frozen=True):
+    path: Path
+    before: bytes | None  # None for a new file
+    after: bytes | None  # None for a deleted one
+    sure: bool = True  # that the agent made it; if not, it is never rewritten
+    held: bool = True  # False for a secret or huge file, whose content is left empty here
+    left: bytes | None = None  # as the agent left it, if somebody else has changed it since
+    origin: Path | None = None  # where `before` was, if the file has moved
+
+
+class View(Struct, frozen=True):
+    """One state of the project, as a tool is asked to see it."""
+
+    files: Overlay  # those to look at
+    overlay: Overlay
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path, content in self.files.items() if content is not None]
+
+    @property
+    def sources(self) -> dict[Path, bytes]:
+        return {path: content for path, content in self.files.items() if content is not None}
+
+
+class Finding(Struct, frozen=True):
+    path: Path | None
+    line: int  # 0 if it has none
+    code: str
+    message: str
+    fixable: bool = False  # by a fix that neither deletes code nor changes its meaning
+    cell: int | None = None  # in a notebook, where lines count from the cell's start
+
+
+class Result(Struct, frozen=True):
+    check: CheckConfig
+    name: str  # with the package, in a monorepo
+    outcome: Outcome
+    text: str = ""  # redacted and short, ready to show
+    seconds: float = 0.0
+
+    @property
+    def blocks(self) -> bool:
+        return self.outcome in ("failed", "timed-out")
+
+    def as_error(self) -> "Result":
+        return structs.replace(self, outcome="error")
+
+
+def read_file(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return None

@@ -1,0 +1,144 @@
+"""Work out what a `git commit` will commit, or what differs from a commit, by reading alone."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tenter.effects.model import Commit
+from tenter.hooks.checks.check import Check
+from tenter.hooks.checks.model import MAX_FILE_BYTES, Edit, Overlay
+from tenter.hooks.checks.novelty import with_moves
+from tenter.project.project import Project
+from tenter.project.secrets import Secrets
+
+_STATUS = ("status", "--porcelain=v2", "-z", "-uall", "--no-renames", "--ignore-submodules=all")
+_FILE_MODES = ("100644", "100755")
+
+
+class Entry(NamedTuple):
+    """A file that differs somewhere between HEAD, the index and the disk. "" is no content."""
+
+    head: str = ""
+    staged: str = ""
+    is_tracked: bool = False
+    is_saved: bool = False  # the disk holds what the index does
+
+
+def pending_commit(
+    project: Project, commit: Commit, checks: Sequence[Check]
+) -> tuple[list[Edit], Overlay]:
+    """The commit's changes, and where its tree differs from the disk."""
+    entries = {
+        path: entry
+        for path, entry in _status(project, ()).items()
+        if any(check.covers(path) for check in checks) and not path.is_symlink()
+    }
+    if not entries:
+        return [], {}
+    added = _selected(project, commit.staged_all)
+    updated = {
+        p
+        for p in _selected(project, commit.staged_tracked) & entries.keys()
+        if entries[p].is_tracked
+    }
+    named = _selected(project, commit.only)
+    blobs = read_blobs(project, [b for e in entries.values() for b in (e.head, e.staged) if b])
+    edits, overlay = [], {}
+    for path, entry in entries.items():
+        is_known = entry.is_tracked or path in added
+        if commit.only and not (path in named and is_known):
+            overlay[path] = blobs.get(entry.head)
+        elif commit.only or entry.is_saved or path in added or path in updated:
+            edits.append(edit_on_disk(project, path, blobs.get(entry.head)))
+        else:
+            overlay[path] = blobs.get(entry.staged)
+            if entry.staged != entry.head:
+                edits.append(Edit(path, blobs.get(entry.head), overlay[path]))
+    return with_moves(list(_not_merged_in(project, edits))), overlay
+
+
+def changed_since(project: Project, base: str, checks: Sequence[Check]) -> list[Edit]:
+    """From a commit to the disk, untracked files included."""
+    diff = ("diff-index", "-z", "--no-renames", "--ignore-submodules=all", base, "--")
+    fields = project.git.fields(*diff)
+    untracked = project.git.fields("ls-files", "-z", "--others", "--exclude-standard")
+    earlier = dict.fromkeys(untracked, "")
+    for meta, name in zip(fields[::2], fields[1::2], strict=True):
+        mode, _, blob, *_ = meta.lstrip(":").split()
+        earlier[name] = _blob(mode, blob)
+    paths = {project.root / name: blob for name, blob in earlier.items()}
+    paths = {
+        p: b for p, b in paths.items() if any(c.covers(p) for c in checks) and not p.is_symlink()
+    }
+    blobs = read_blobs(project, [blob for blob in paths.values() if blob])
+    edits = [edit_on_disk(project, path, blobs.get(blob)) for path, blob in paths.items()]
+    return with_moves([edit for edit in edits if not edit.held or _differs(edit)])
+
+
+def edit_on_disk(project: Project, path: Path, before: bytes | None) -> Edit:
+    if not path.is_file():
+        return Edit(path, before, None)
+    if path.stat().st_size > MAX_FILE_BYTES or project.cached(Secrets).holds(path):
+        return Edit(path, b"", b"", held=False)
+    return Edit(path, before, path.read_bytes())
+
+
+def read_blobs(project: Project, ids: list[str]) -> dict[str, bytes]:
+    if not ids:
+        return {}
+    output = project.git.output("cat-file", "--batch", stdin="\n".join(set(ids)).encode())
+    blobs, position = {}, 0
+    while position < len(output):
+        start = output.index(b"\n", position) + 1
+        blob, _, *size = output[position:start].decode().split()
+        position = start + (int(size[0]) + 1 if size else 0)
+        blobs[blob] = output[start : position - 1]
+    return blobs
+
+
+def _differs(edit: Edit) -> bool:
+    """Git may convert line ends on the way to the disk."""
+    if edit.before is None or edit.after is None:
+        return edit.before != edit.after
+    return edit.before != edit.after and edit.before != edit.after.replace(b"\r\n", b"\n")
+
+
+def _selected(project: Project, pathspecs: Sequence[Path]) -> set[Path]:
+    real = [Path(os.path.realpath(spec.parent), spec.name) for spec in pathspecs]
+    inside = [spec for spec in real if spec.is_relative_to(project.root)]
+    return set(_status(project, inside)) if inside else set()
+
+
+def _status(project: Project, pathspecs: Sequence[Path]) -> dict[Path, Entry]:
+    entries: dict[Path, Entry] = {}
+    for record in project.git.fields(*_STATUS, "--", *pathspecs):
+        if record.startswith("1 "):
+            _, states, _, head_mode, index_mode, _, head, index, name = record.split(" ", 8)
+            entries[project.root / name] = Entry(
+                _blob(head_mode, head),
+                _blob(index_mode, index),
+                is_tracked=states[0] != "D",
+                is_saved=states[1] == ".",
+            )
+        elif record.startswith("u "):  # in conflict, so it must be added; the base is our side
+            _, _, _, _, mode, _, _, _, ours, _, name = record.split(" ", 10)
+            entries[project.root / name] = Entry(_blob(mode, ours), "", True, True)
+        elif record.startswith("? ") and not record.endswith("/"):
+            path = project.root / record[2:]
+            entries[path] = entries.get(path, Entry())._replace(is_saved=False)
+    return entries
+
+
+def _blob(mode: str, blob: str) -> str:
+    return blob if mode in _FILE_MODES else ""
+
+
+def _not_merged_in(project: Project, edits: list[Edit]) -> Iterator[Edit]:
+    """What a merge brings in from the other branch is not the agent's."""
+    theirs: set[Path] = set()
+    if project.repo and (project.repo.git_dir / "MERGE_HEAD").exists():
+        differing = project.git.fields("diff-index", "-z", "--name-only", "MERGE_HEAD", "--")
+        untracked = {path for path, entry in _status(project, ()).items() if not entry.is_tracked}
+        theirs = {e.path for e in edits} - {project.root / name for name in differing} - untracked
+    return (edit for edit in edits if edit.path not in theirs)

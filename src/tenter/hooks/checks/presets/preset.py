@@ -1,0 +1,66 @@
+"""The shape of a preset."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from msgspec import Struct
+
+from tenter.config.checks import Moment
+from tenter.hooks.checks.model import Finding, View
+
+if TYPE_CHECKING:
+    from tenter.hooks.checks.job import Job
+
+
+class Rewriter(Protocol):
+    def rewrite(self, job: "Job", path: Path, content: bytes) -> bytes | None:
+        """None if the tool cannot parse it. Never touches the file."""
+
+
+class Linter(Protocol):
+    @property
+    def reads_tree(self) -> bool:
+        """Whether a change to one file can cause a finding in another."""
+
+    def findings(self, job: "Job", view: View) -> list[Finding]: ...
+
+
+class Tests(Protocol):
+    def failure(self, job: "Job", view: View, *, related: bool) -> str | None:
+        """The output of a failed run."""
+
+
+class Sign(Struct, frozen=True):
+    """A file in a folder, which holds this text if any is given."""
+
+    name: str
+    text: str = ""
+
+    def is_in(self, folder: Path) -> bool:
+        path = os.path.join(folder, self.name)
+        if not os.path.isfile(path):
+            return False
+        return not self.text or self.text.encode() in Path(path).read_bytes()
+
+
+def signs(*names: str) -> tuple[Sign, ...]:
+    return tuple(map(Sign, names))
+
+
+class Preset(Struct, frozen=True, kw_only=True):
+    files: tuple[str, ...]
+    on: tuple[Moment, ...]
+    program: str = ""  # that must be installed
+    markers: tuple[Sign, ...] = ()  # the nearest folder with one is where the tool runs
+    needs_marker: bool = False  # a file under none is left alone
+    evidence: tuple[Sign, ...] = ()  # that a project uses the tool, for `init`
+    env: dict[str, str] = {}
+    formatter: Rewriter | None = None
+    linter: Linter | None = None
+    fixer: Rewriter | None = None  # mends the findings that the linter calls fixable
+    tests: Tests | None = None
+    unfinished: str = ""  # a pattern for findings that the next edit may settle: "unused"
+
+    def marks(self, folder: Path) -> bool:
+        return any(sign.is_in(folder) for sign in self.markers)

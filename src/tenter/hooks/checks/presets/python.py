@@ -1,0 +1,184 @@
+"""Ruff, mypy, Pyright and pytest."""
+
+import configparser
+import json
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tenter.files import read_text
+from tenter.hooks.checks.imports import ImportGraph
+from tenter.hooks.checks.job import Job
+from tenter.hooks.checks.model import View
+from tenter.hooks.checks.presets.preset import Preset, Sign, signs
+from tenter.hooks.checks.programs import FileLinter, Filter, Lines, Reported, Suite, TreeLinter
+from tenter.process.run import Finished
+
+_SOURCES = ("*.py", "*.pyi")
+_PACKAGE = signs("pyproject.toml", "setup.py", "setup.cfg")
+_RUFF = (*signs("ruff.toml", ".ruff.toml"), Sign("pyproject.toml", "[tool.ruff"))
+_MYPY = (
+    *signs("mypy.ini", ".mypy.ini"),
+    Sign("pyproject.toml", "[tool.mypy]"),
+    Sign("setup.cfg", "[mypy]"),
+)
+_PYRIGHT = (Sign("pyrightconfig.json"), Sign("pyproject.toml", "[tool.pyright]"))
+_PYTEST = (
+    *signs("pytest.ini", "pytest.toml"),
+    Sign("pyproject.toml", "[tool.pytest"),
+    Sign("setup.cfg", "[tool:pytest]"),
+    Sign("tox.ini", "[pytest]"),
+)
+_TEST_FILE = re.compile(r"test_(.+)\.py|(.+)_test\.py")
+
+# What is unused now may be used by the next edit.
+_RUFF_UNUSED = r"(F401|F811|F84\d|F504|F52[23]|ARG\d+|B007|RUF059|RUF100|TCH?00[123]|PYI018)\b"
+_RUFF_CHECK = ("ruff", "check", "--force-exclude", "--no-cache")
+_RUFF_LINT = (*_RUFF_CHECK, "--no-fix", "--no-fix-only", "--output-format=json")
+# Ruff calls these safe, but they delete code that the agent has just written.
+_DELETING = ("F401", "F811", "F841", "F504", "F522", "F523", "RUF100", "PIE790", "PIE794", "ERA")
+
+
+def _ruff_findings(done: Finished) -> Iterator[Reported]:
+    for found in json.loads(done.stdout):
+        code = found["code"] or ""
+        is_safe = (found["fix"] or {}).get("applicability") == "safe"
+        fixable = is_safe and not code.startswith(_DELETING)
+        line = found["location"]["row"]
+        yield Reported(found["filename"], line, code, found["message"], fixable, found.get("cell"))
+
+
+def _pyright_findings(done: Finished) -> Iterator[Reported]:
+    for found in json.loads(done.stdout)["generalDiagnostics"]:
+        if found["severity"] == "error":
+            line = found["range"]["start"]["line"] + 1 if "range" in found else 0
+            yield Reported(found["file"], line, found.get("rule", ""), found["message"])
+
+
+def _affected(job: Job, view: View) -> list[Path]:
+    dependents = job.project.cached(ImportGraph).dependents(view.files)
+    return [path for path in dependents if path.is_relative_to(job.folder)]
+
+
+def _mypy_files(job: Job, view: View) -> list[Path]:
+    """mypy applies `files` and `exclude` only to what it finds itself."""
+    settings, graph = _mypy_settings(job.folder), job.project.cached(ImportGraph)
+    listed, excludes = settings.get("files", "."), settings.get("exclude", [])
+    globs = listed.split(",") if isinstance(listed, str) else listed
+    globs = [glob.strip().removeprefix("$MYPY_CONFIG_FILE_DIR/").rstrip("/") for glob in globs]
+    roots = {p for g in globs if g for p in ([job.folder] if g == "." else job.folder.glob(g))}
+    patterns = [excludes] if isinstance(excludes, str) else excludes
+    modules: dict[str, Path] = {}
+    for path in _affected(job, view):
+        name = path.relative_to(job.folder).as_posix()
+        is_listed = not roots.isdisjoint((path, *path.parents))
+        if is_listed and not any(re.search(p.strip(), name) for p in patterns if p.strip()):
+            modules.setdefault(next(graph.names_of(path)), path)  # it refuses two of one name
+    return list(modules.values())
+
+
+def _mypy_settings(folder: Path) -> dict[str, Any]:
+    sign = next((sign for sign in _MYPY if sign.is_in(folder)), None)
+    if sign is None:
+        return {}
+    text = read_text(folder / sign.name)
+    try:
+        if sign.name == "pyproject.toml":
+            return dict(tomllib.loads(text)["tool"]["mypy"])
+        parser = configparser.RawConfigParser()
+        parser.read_string(text)
+        return dict(parser["mypy"])
+    except (tomllib.TOMLDecodeError, configparser.Error, KeyError):
+        return {}  # mypy will say what is wrong with it
+
+
+def _related_tests(job: Job, view: View) -> list[Path]:
+    affected = set(_affected(job, view))
+    stems = {path.stem for path in view.files}
+    fixtures = [path.parent for path in affected if path.name == "conftest.py"]
+    return [
+        path
+        for path in job.project.cached(ImportGraph).files
+        if (named := _TEST_FILE.fullmatch(path.name)) and path.is_relative_to(job.folder)
+        if path in affected or stems & {*named.groups()} or any(map(path.is_relative_to, fixtures))
+    ]
+
+
+_PYTEST_RUN = ("pytest", "-q", "--tb=short", "--maxfail=5", "-o", "cache_dir={cache}")
+
+PRESETS = {
+    "ruff": Preset(
+        program="ruff",
+        files=(*_SOURCES, "*.ipynb"),
+        on=("edit", "commit", "stop"),
+        markers=_RUFF,
+        evidence=(*_RUFF, Sign("pyproject.toml", '"ruff'), Sign(".pre-commit-config.yaml", "ruff")),
+        formatter=Filter(
+            ("ruff", "format", "--force-exclude", "--stdin-filename={file}"),
+            unparsable=r"\Aerror: Failed to (parse|read)",
+        ),
+        linter=FileLinter(
+            (*_RUFF_LINT, "--stdin-filename={file}"), (*_RUFF_LINT, "{files}"), _ruff_findings
+        ),
+        fixer=Filter(
+            (
+                *_RUFF_CHECK,
+                "--fix-only",
+                "--no-unsafe-fixes",
+                f"--unfixable={','.join(_DELETING)}",
+                "--stdin-filename={file}",
+            ),
+            unparsable="Failed to parse",
+        ),
+        unfinished=_RUFF_UNUSED,
+    ),
+    "mypy": Preset(
+        program="mypy",
+        files=_SOURCES,
+        on=("edit", "commit", "stop"),
+        markers=_MYPY,
+        evidence=_MYPY,
+        linter=TreeLinter(
+            ("mypy", "--no-pretty", "--no-install-types", "--cache-dir={cache}", "{files}"),
+            Lines(
+                r"^(?P<name>.+?):(?P<line>\d+)(?::\d+)*: error: "
+                r"(?P<message>.*?)(?:  \[(?P<code>[\w-]+)\])?$"
+            ),
+            _mypy_files,
+        ),
+        unfinished="unused-ignore",
+    ),
+    "pyright": Preset(
+        program="pyright",
+        files=_SOURCES,
+        on=("commit", "stop"),
+        markers=_PYRIGHT,
+        evidence=_PYRIGHT,
+        env={"PYRIGHT_PYTHON_IGNORE_WARNINGS": "1"},  # or the PyPI wrapper looks for a new version
+        linter=TreeLinter(
+            ("pyright", "--outputjson", "--pythonpath", "{python}"), _pyright_findings
+        ),
+        unfinished="reportUnused(Import|Variable|Class|Function)",
+    ),
+    "pytest": Preset(
+        program="pytest",
+        files=(*_SOURCES, "**/tests/**", "pytest.ini", "pyproject.toml"),
+        on=("stop",),
+        markers=(*_PYTEST, *_PACKAGE),
+        evidence=(
+            *_PYTEST,
+            *signs("conftest.py"),
+            *(Sign(name, "pytest") for name in ("pyproject.toml", "requirements-dev.txt")),
+            Sign("requirements.txt", "pytest"),
+        ),
+        tests=Suite(
+            _PYTEST_RUN,
+            (*_PYTEST_RUN, "{files}"),
+            _related_tests,
+            passing=(0, 5),  # 5: there are no tests
+            broken=r"^(INTERNALERROR>|ERROR: usage:)|No module named '_?pytest'",
+        ),
+    ),
+}

@@ -1,0 +1,158 @@
+"""The ways in which presets drive a tool through its command line."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from tenter.hooks.checks.job import Job, Place
+from tenter.hooks.checks.model import Finding, ToolError, View
+from tenter.hooks.checks.report import plain
+from tenter.process.run import Finished
+
+Argv = tuple[str, ...]
+Select = Callable[[Job, View], Sequence[Path]]  # what `{files}` stands for
+
+_FEW = 4
+
+
+class Reported(NamedTuple):
+    """A finding, with its file named as the tool named it."""
+
+    name: str | None
+    line: int
+    code: str
+    message: str
+    fixable: bool = False
+    cell: int | None = None
+
+
+Parse = Callable[[Finished], Iterable[Reported]]
+
+
+class Lines(Struct, frozen=True):
+    """Parses output by a pattern with the groups `message` and any of `name`, `line`, `code`."""
+
+    pattern: str
+
+    def __call__(self, done: Finished) -> Iterable[Reported]:
+        for match in re.finditer(self.pattern, plain(done.output), re.MULTILINE):
+            found = match.groupdict()
+            line, code = int(found.get("line") or 0), found.get("code") or ""
+            yield Reported(found.get("name"), line, code, found["message"])
+
+
+def changed_files(_: Job, view: View) -> Sequence[Path]:
+    return view.paths
+
+
+class Filter(Struct, frozen=True):
+    """Reads a file's content on stdin, and prints it rewritten."""
+
+    argv: Argv
+    unparsable: str  # a pattern in the output that blames the content rather than the tool
+
+    def rewrite(self, job: Job, path: Path, content: bytes) -> bytes | None:
+        done = job.run(self.argv, file=path, stdin=content)
+        if done.exit_code == 0:
+            return done.stdout
+        if re.search(self.unparsable, done.output):
+            return None
+        raise ToolError(done.output)
+
+
+class FileLinter(Struct, frozen=True):
+    """Judges each file on its own, so any version can be given to it on stdin."""
+
+    argv: Argv
+    on_disk: Argv  # the same for many `{files}` at once
+    parse: Parse
+    reads_tree = False
+
+    def findings(self, job: Job, view: View) -> list[Finding]:
+        saved = [path for path in view.paths if path not in view.overlay]
+        together = saved if len(saved) > _FEW else []
+        runs = job.run_on(self.on_disk, together, job.here) if together else []
+        found = [each for done in runs for each in _findings(job, self.parse, done, job.here)]
+
+        def alone(path: Path) -> list[Finding]:
+            done = job.run(self.argv, file=path, stdin=view.files[path] or b"")
+            return _findings(job, self.parse, done, job.here, path)
+
+        apart = sorted(set(view.paths).difference(together))
+        if len(apart) <= 1:
+            return found + [each for path in apart for each in alone(path)]
+        with ThreadPoolExecutor(_FEW) as pool:
+            return found + [each for some in pool.map(alone, apart) for each in some]
+
+
+class TreeLinter(Struct, frozen=True):
+    """Reads files from disk, so it sees any other state in a mirror."""
+
+    argv: Argv
+    parse: Parse
+    select: Select | None = None
+    reads_tree: bool = True
+
+    def findings(self, job: Job, view: View) -> list[Finding]:
+        paths = _present(self.select(job, view), view) if self.select else []
+        if self.select and not paths:
+            return []
+        with job.place(view, whole=self.reads_tree) as place:
+            runs = job.run_on(self.argv, paths, place)
+            found = [each for done in runs for each in _findings(job, self.parse, done, place)]
+        return list(dict.fromkeys(found)) if self.reads_tree else found
+
+
+class Suite(Struct, frozen=True):
+    """A test runner. It always gets a fresh process."""
+
+    argv: Argv
+    related: Argv
+    select: Select
+    passing: tuple[int, ...] = (0,)
+    broken: str = ""  # a pattern in the output that blames the tool rather than the code
+    spelled: str = "{}"  # how each of `{files}` is written
+
+    def failure(self, job: Job, view: View, *, related: bool) -> str | None:
+        paths = _present(self.select(job, view), view) if related else []
+        if related and not paths:
+            return None
+        with job.place(view) as place:
+            runs = job.run_on(self.related if related else self.argv, paths, place, self.spelled)
+        failed = [done for done in runs if done.exit_code not in self.passing]
+        output = job.relative("".join(done.output for done in failed), place)
+        if self.broken and re.search(self.broken, output, re.MULTILINE):
+            raise ToolError(output)
+        return output if failed else None
+
+
+def _present(paths: Iterable[Path], view: View) -> list[Path]:
+    overlay = view.overlay
+    return [p for p in paths if (overlay[p] is not None if p in overlay else p.exists())]
+
+
+def _findings(
+    job: Job, parse: Parse, done: Finished, place: Place, only: Path | None = None
+) -> list[Finding]:
+    """A tool that fails and names no finding has crashed: that is never clean code."""
+    try:
+        reported = list(parse(done))
+    except (ValueError, KeyError, TypeError):
+        raise ToolError(done.output) from None
+    if done.exit_code and not reported:
+        raise ToolError(done.output or f"it exited with status {done.exit_code}")
+    return [
+        Finding(
+            only or (job.real_path(each.name, place) if each.name else None),
+            each.line,
+            each.code,
+            job.relative(each.message, place),
+            each.fixable,
+            each.cell,
+        )
+        for each in reported
+    ]

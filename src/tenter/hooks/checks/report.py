@@ -1,0 +1,74 @@
+"""Put what a check found into few words."""
+
+import re
+from collections.abc import Iterable
+
+from tenter.hooks.checks.model import Finding
+from tenter.project.project import Project
+from tenter.project.secrets import Secrets
+from tenter.redact import redact
+
+_MAX_LINE = 240
+_MAX_EXCERPT = 3000
+_TAIL = 900
+_ESCAPES = re.compile(
+    r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)|[\x00-\x08\x0b-\x1f]"
+)
+_TROUBLE = re.compile(
+    r"^E  |^\s*(●|✕|×|❯|not ok\b)|\b(FAIL|FAILED|ERROR|Failed|panic|Traceback)\b"
+    r"|\w*(Error|Exception)\b|\berror[:\[ ]|^\S+:\d+:|^\s*(Expected|Received)"
+)
+
+
+def plain(output: str) -> str:
+    return _ESCAPES.sub("", output)
+
+
+def masked(text: str, project: Project) -> str:
+    return redact(plain(text), project.cached(Secrets).values())
+
+
+def list_findings(findings: list[Finding], project: Project, limit: int | None) -> str:
+    if not findings:
+        return ""
+    ordered = sorted(findings, key=lambda found: (str(found.path), found.cell or 0, found.line))
+    lines = masked("\n".join(_line(found, project) for found in ordered[:limit]), project)
+    more = f"\n... and {len(findings) - limit} more" if limit and len(findings) > limit else ""
+    return "\n".join(map(_shortened, lines.splitlines())) + more
+
+
+def excerpt(output: str, project: Project) -> str:
+    """Short output whole; of long output, the first lines that speak of trouble, and the end."""
+    lines = [_shortened(line) for line in masked(output, project).splitlines() if line.strip()]
+    if sum(map(len, lines)) + len(lines) <= _MAX_EXCERPT:
+        return "\n".join(lines)
+    tail = _fitting(reversed(range(len(lines))), lines, _TAIL)
+    earlier = range(len(lines) - len(tail))
+    trouble = [n for n in earlier if _TROUBLE.search(lines[n])]
+    around = dict.fromkeys(m for n in trouble for m in (n - 1, n, n + 1, n + 2) if m in earlier)
+    kept = sorted(_fitting(around, lines, _MAX_EXCERPT - _TAIL) + tail)
+    gaps = set(kept) - {0} - {n + 1 for n in kept}
+    return "\n".join(f"...\n{lines[n]}" if n in gaps else lines[n] for n in kept)
+
+
+def _fitting(numbers: Iterable[int], lines: list[str], room: int) -> list[int]:
+    kept = []
+    for number in numbers:
+        room -= len(lines[number]) + 1
+        if room < 0:
+            break
+        kept.append(number)
+    return kept
+
+
+def _line(finding: Finding, project: Project) -> str:
+    said = " ".join(f"{finding.code} {finding.message}".split())
+    if finding.path is None:
+        return said
+    cell = f":cell {finding.cell}" if finding.cell else ""
+    line = f":{finding.line}" if finding.line else ""
+    return f"{project.display(finding.path)}{cell}{line}: {said}"
+
+
+def _shortened(line: str) -> str:
+    return line.rstrip() if len(line) <= _MAX_LINE else line[:_MAX_LINE] + "..."

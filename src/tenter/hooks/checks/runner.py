@@ -1,0 +1,177 @@
+"""Run checks on some work: each once for each package, independent ones side by side."""
+
+import contextlib
+import functools
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from msgspec import Struct, structs
+
+from tenter.errors import TenterError
+from tenter.hooks.checks import novelty, report
+from tenter.hooks.checks.check import Check
+from tenter.hooks.checks.commands import Command, located, output_findings
+from tenter.hooks.checks.formatting import formatted, replace_if_unchanged, transformed
+from tenter.hooks.checks.job import Job
+from tenter.hooks.checks.linting import Linting
+from tenter.hooks.checks.model import Edit, Finding, Outcome, OutOfTimeError, Result, View
+from tenter.hooks.checks.work import Work, reread
+from tenter.process.command import FILES
+
+_SIDE_BY_SIDE = 6
+
+
+class Task(Struct, frozen=True):
+    check: Check
+    folder: Path
+    edits: list[Edit]
+
+
+Step = Callable[[Job, Work, list[Edit]], str]  # gives what failed, or ""
+
+
+def tasks_of(checks: Sequence[Check], edits: Sequence[Edit]) -> list[Task]:
+    tasks = []
+    for check in checks:
+        packages: dict[Path | None, list[Edit]] = {}
+        package_of = functools.cache(check.package_of)
+        for edit in edits:
+            if check.covers(edit.path):
+                packages.setdefault(package_of(edit.path.parent), []).append(edit)
+        tasks += [Task(check, folder, own) for folder, own in packages.items() if folder]
+    return tasks
+
+
+def format_edits(checks: Sequence[Check], work: Work, latest: float) -> list[Result]:
+    """One after the other, as two formatters may share a file."""
+    results: list[Result] = []
+    for check in (check for check in checks if check.preset.formatter and check.rewrites):
+        for task in tasks_of([check], reread(work.edits) if results else work.edits):
+            results.append(_attempt(_format, work, latest, task))
+    return results
+
+
+def run_checks(checks: Sequence[Check], work: Work, latest: float) -> list[Result]:
+    """`latest` is the deadline of them all, on the monotonic clock."""
+    tasks = [task for task in tasks_of(checks, work.edits) if _has_work(task.check, work)]
+    first = [task for task in tasks if task.check.config.run and task.check.rewrites]
+    results = [_attempt(_check, work, latest, task) for task in first]
+    others = [task for task in tasks if task not in first]
+    if first and work.rewriting:
+        others = [structs.replace(task, edits=reread(task.edits)) for task in others]
+    attempt = functools.partial(_attempt, _check, work, latest)
+    if len(others) <= 1:
+        return [*results, *map(attempt, others)]
+    with ThreadPoolExecutor(_SIDE_BY_SIDE) as pool:
+        together = list(pool.map(attempt, others))
+    return [*results, *_after_fixes(others, together, work, attempt)]
+
+
+def _after_fixes(
+    tasks: list[Task], results: list[Result], work: Work, attempt: Callable[[Task], Result]
+) -> Iterator[Result]:
+    """One check's fixes may have moved the lines that another reported."""
+    for task, result in zip(tasks, results, strict=True):
+        is_exposed = work.rewriting and result.outcome == "failed" and not task.check.preset.fixer
+        edits = reread(task.edits) if is_exposed else task.edits
+        yield result if edits == task.edits else attempt(structs.replace(task, edits=edits))
+
+
+def _has_work(check: Check, work: Work) -> bool:
+    preset = check.preset
+    return bool(check.config.run or preset.linter or preset.tests or _judges_format(check, work))
+
+
+def _judges_format(check: Check, work: Work) -> bool:
+    """Not where it has been formatting the same edits all along."""
+    has_formatted = "edit" in check.on and check.rewrites and work.moment != "commit"
+    return bool(check.preset.formatter) and not has_formatted
+
+
+def _attempt(step: Step, work: Work, latest: float, task: Task) -> Result:
+    check, project, started = task.check, task.check.project, time.monotonic()
+    outcome: Outcome
+    try:
+        with Job(check, task.folder, work.moment, latest) as job:
+            text = step(job, work, task.edits)
+        outcome = "failed" if text else "passed"
+    except OutOfTimeError as error:
+        ended = f"It timed out after {time.monotonic() - started:.0f} s, and was ended."
+        outcome, text = "timed-out", f"{ended}\n{report.excerpt(str(error), project)}"
+    except (TenterError, OSError) as error:
+        outcome, text = "error", report.excerpt(str(error), project)
+    name = (
+        f"`{report.masked(check.name, project)}`" if check.name == check.config.run else check.name
+    )
+    where = f" in {project.display(task.folder)}" if task.folder != project.root else ""
+    return Result(check.config, name + where, outcome, text.strip(), time.monotonic() - started)
+
+
+def _format(job: Job, work: Work, edits: list[Edit]) -> str:
+    formatter = job.check.preset.formatter
+    assert formatter and work.rewriting
+    for edit in (edit for edit in edits if edit.held and edit.after and edit.sure):
+        after = edit.after or b""
+        rewrite = functools.partial(formatter.rewrite, job, edit.path)
+        if (content := formatted(after, _versions_before(edit, work), rewrite)) != after:
+            with work.rewriting([edit.path]):
+                replace_if_unchanged(edit.path, after, content)
+    return ""
+
+
+def _versions_before(edit: Edit, work: Work) -> Iterator[bytes | None]:
+    """A file that was clean when the turn began may have been unparsable since."""
+    yield edit.before
+    past = work.history() if work.history else []
+    yield from (earlier.before for earlier in past if earlier.path == edit.path and earlier.held)
+
+
+def _check(job: Job, work: Work, edits: list[Edit]) -> str:
+    check, preset = job.check, job.check.preset
+    if check.config.run:
+        return _run_command(job, Command(check.config.run), work, edits)
+    if preset.tests:
+        related = work.moment == "edit" or check.config.related
+        view = View({edit.path: edit.after for edit in edits}, work.overlay)
+        output = preset.tests.failure(job, view, related=related)
+        return "" if output is None else _shown(output or "failed", job, work)
+    findings = Linting(job, preset.linter, work, edits).findings() if preset.linter else []
+    if _judges_format(check, work):
+        findings += _unformatted(job, edits)
+    return report.list_findings(findings, job.project, work.limit)
+
+
+def _shown(output: str, job: Job, work: Work) -> str:
+    return (report.excerpt if work.limit else report.masked)(output, job.project)
+
+
+def _unformatted(job: Job, edits: list[Edit]) -> Iterator[Finding]:
+    formatter = job.check.preset.formatter
+    assert formatter
+    for edit in (edit for edit in edits if edit.held and edit.after):
+        rewrite = functools.partial(formatter.rewrite, job, edit.path)
+        whole = transformed(edit.after or b"", rewrite)
+        if whole is None or whole == edit.after:
+            continue
+        if not edit.before or transformed(edit.before, rewrite) == edit.before:
+            line = min(novelty.edited_lines(whole, edit.after or b""), default=-1) + 1
+            yield Finding(edit.path, line, "", "not formatted")
+
+
+def _run_command(job: Job, command: Command, work: Work, edits: list[Edit]) -> str:
+    recorder = work.rewriting if job.check.rewrites else None
+    edits = [edit for edit in edits if edit.sure or not recorder]
+    view = View({edit.path: edit.after for edit in edits}, work.overlay)
+    with recorder(view.paths) if recorder else contextlib.nullcontext():
+        output = command.failure(job, view)
+    if output is None:
+        return ""
+    found = located(output_findings(job, output, job.here))
+    # A command that reports on given files by line is a linter, whose old findings don't count.
+    if work.new_only and FILES in command.line and any(f.path in view.files for f in found):
+        linting = Linting(job, command, work, reread(edits) if recorder else edits)
+        if (new := linting.new_among(found)) != found:
+            return report.list_findings(new, job.project, work.limit)
+    return _shown(output, job, work)

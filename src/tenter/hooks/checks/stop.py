@@ -1,0 +1,114 @@
+"""The stop gate: a turn that changed files does not end on a failing check without a word."""
+
+import contextlib
+import hashlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from tenter.files import stamp
+from tenter.hooks.changes import Change, Changes
+from tenter.hooks.changes.turns import current_turn
+from tenter.hooks.checks import background
+from tenter.hooks.checks.model import Result
+from tenter.hooks.interface import Happening, HookContext
+from tenter.project.snapshots import Snapshots
+from tenter.protocol.events import StopEvent, SubagentStop
+from tenter.protocol.replies import Reply
+
+if TYPE_CHECKING:
+    from tenter.hooks.checks.check import Check
+    from tenter.hooks.checks.work import Work
+
+_MAX_STATES = 200
+
+
+class PassedStates(Struct):
+    digests: list[str] = []
+
+
+class StopBlocks(Struct):
+    """The client's own limit starts again at each tool call, so the gate counts for itself."""
+
+    turn: str = ""
+    counts: dict[str, int] = {}
+
+
+def gate_stop(event: StopEvent, context: HookContext) -> Reply | None:
+    if isinstance(event, SubagentStop) and event.is_compaction:
+        return None
+    changes = context.cached(Changes).in_turn()
+    results = _run_due_checks(context, changes) if changes else []
+    if not event.agent_id:
+        results += background.collect(context, wait=True)
+    return verdict(context, results) if results else None
+
+
+def _run_due_checks(context: HookContext, changes: list[Change]) -> list[Result]:
+    from tenter.hooks.checks import runner, session
+
+    results = []
+    passed = context.session.load(PassedStates).digests
+    for checks, work in session.work_on(context, changes, "stop", lambda _: True):
+        states = dict(_states(context, checks, work))
+        due = [check for check, state in states.items() if not state or state not in passed]
+        if not context.event.agent_id:
+            background.start(context, [check for check in due if check.config.background], work)
+        awaited = [check for check in due if not check.config.background]
+        found = runner.run_checks(awaited, work, session.deadline(context))
+        troubled = {result.check for result in found if result.outcome != "passed"}
+        passed += [states[check] for check in awaited if check.config not in troubled]
+        results += found
+    if results:
+        with contextlib.suppress(OSError):
+            context.session.save(PassedStates(passed[-_MAX_STATES:]))
+    return results
+
+
+def _states(
+    context: HookContext, checks: "list[Check]", work: "Work"
+) -> "Iterator[tuple[Check, str]]":
+    """For each check that these edits concern, a digest of all that its result rests on."""
+    for check in checks:
+        if edits := [edit for edit in work.edits if check.covers(edit.path)]:
+            tree = context.project.cached(Snapshots).current(check.project.root).id
+            digest = hashlib.sha256(repr((check.config, tree)).encode())
+            for edit in edits:
+                digest.update(repr((edit.path, edit.held or stamp(edit.path))).encode())
+                digest.update(edit.after or b"")
+            yield check, digest.hexdigest() if tree else ""
+
+
+def verdict(context: HookContext, results: list[Result]) -> Reply:
+    from tenter.hooks.checks import session
+
+    failed = [result for result in results if result.blocks]
+    retried = _with_retries_left(context, failed) if failed else []
+    given_up = [] if retried else failed
+    session.record(context, "gate", [result for result in results if result not in given_up])
+    context.happenings += [
+        Happening(kind="gate", name=r.name, outcome="gave-up", detail=r.text, seconds=r.seconds)
+        for r in given_up
+    ]
+    notice = session.tool_notices(context, results)
+    if retried:
+        advice = "Fix this before you finish. If you can't, or it isn't your doing, tell the user."
+        reason = f"{session.failures(failed)}\n\n{advice}"
+        return Reply(decision="deny", rule="stop-gate", reason=reason, notice=notice)
+    if given_up:
+        who = "A subagent" if context.event.agent_id else "The turn"
+        names = ", ".join(result.name for result in given_up)
+        still = f"{who} ended while this check still fails: {names}.\n{given_up[0].text[-600:]}"
+        notice = f"{notice}\n{still}".strip()
+    return Reply(notice=notice)
+
+
+def _with_retries_left(context: HookContext, failed: list[Result]) -> list[Result]:
+    turn = current_turn(context).id
+    keys = {result: f"{context.event.agent_id} {result.name}" for result in failed}
+    with context.session.edit(StopBlocks) as blocks:
+        if blocks.turn != turn:
+            blocks.turn, blocks.counts = turn, {}
+        blocks.counts |= {key: blocks.counts.get(key, 0) + 1 for key in keys.values()}
+    return [result for result in failed if blocks.counts[keys[result]] <= result.check.retries]

@@ -1,0 +1,74 @@
+"""An agent at work in a sandbox, as the hooks see it."""
+
+import os
+import sys
+from dataclasses import dataclass
+
+from tests.support.sandbox import Sandbox
+from tests.support.tools import DATA_TOOLS, NODE_MODULES, SCRIPTS
+
+PYTHON = sys.executable
+RUFF = {"ruff.toml": '[lint]\nselect = ["E", "F", "I"]\n'}
+
+
+def uses(*presets, **keys):
+    extra = "".join(f"{key} = {value}\n" for key, value in keys.items())
+    return "".join(f'[[check]]\nuse = "{preset}"\n{extra}' for preset in presets)
+
+
+def runs(command, **keys):
+    extra = "".join(f"{key} = {value}\n" for key, value in keys.items())
+    return f"[[check]]\nrun = '''{command} '''\n{extra}"
+
+
+@dataclass
+class Agent:
+    box: Sandbox
+
+    def start(self, config, files=None, *, commit=True):
+        """A trusted project with this config, at the start of a turn."""
+        box = self.box
+        box.write({"tenter.toml": config, ".gitignore": "node_modules\n.venv\n", **(files or {})})
+        if commit:
+            box.commit()
+        box.trust()
+        box.fire("SessionStart", source="startup")
+        self.prompt()
+
+    def install_node_tools(self):
+        (self.box.root / "node_modules").symlink_to(NODE_MODULES)
+
+    def install_data_tools(self):
+        self.box.env["PATH"] += os.pathsep + str(DATA_TOOLS / SCRIPTS)
+
+    def prompt(self):
+        return self.box.fire("UserPromptSubmit", prompt="Carry on.")
+
+    def write(self, name, content, **fields):
+        """What the agent is then told. The user must be told nothing."""
+        return _feedback(self.box.agent_writes(name, content, **fields))
+
+    def edit(self, name, old, new, **fields):
+        content = self.box.read(name)
+        assert old in content
+        call = {"file_path": str(self.box.root / name), "old_string": old, "new_string": new}
+        changed = {name: content.replace(old, new, 1)}
+        return _feedback(self.box.call("Edit", call, lambda: self.box.write(changed), **fields))
+
+    def shell(self, command):
+        """Really runs it, in the sandbox."""
+        action = lambda: self.box.run("sh", "-c", command).check_returncode()  # noqa: E731
+        return _feedback(self.box.call("Bash", {"command": command}, action))
+
+    def stop(self, *, again=False):
+        return self.box.fire("Stop", stop_hook_active=again)
+
+    def counter(self):
+        """A command that counts its runs outside the project, and a function for the count."""
+        file = self.box.home / "runs"
+        return f"echo run >> {file}", lambda: file.exists() and len(file.read_text().split())
+
+
+def _feedback(answers):
+    assert [answer.notice for answer in answers] == ["", ""]
+    return "".join(answer.context for answer in answers)

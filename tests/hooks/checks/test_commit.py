@@ -1,0 +1,150 @@
+import json
+import signal
+import subprocess
+
+import psutil
+import pytest
+
+from tests.hooks.checks.agent import PYTHON, RUFF, runs, uses
+from tests.support.tools import TOOLS_BIN
+from tests.support.waiting import wait_until
+
+GOOD, BAD = "x = 2\n", "x = nope\n"
+NO_NOPE = runs("! grep -rn --include=*.py nope .", on=["commit"])
+
+
+@pytest.mark.parametrize("config", [uses("ruff"), NO_NOPE])
+@pytest.mark.parametrize(
+    ("staged", "saved", "untracked", "command", "stopped"),
+    [
+        (BAD, GOOD, GOOD, "git commit -m x", True),
+        (GOOD, BAD, BAD, "git commit -m x", False),
+        (GOOD, BAD, GOOD, "git commit -am x", True),
+        (BAD, GOOD, BAD, "git commit -am x", False),
+        (GOOD, GOOD, BAD, "git add -A && git commit -m x", True),
+        (BAD, GOOD, BAD, "git add a.py && git commit -m x", False),
+        (GOOD, GOOD, BAD, "git add 'n*.py'; git commit -m x", True),
+        (BAD, BAD, GOOD, "git add new.py && git commit -m x new.py", False),
+        (GOOD, BAD, GOOD, "git commit -m x a.py", True),
+        (BAD, BAD, BAD, "echo 'git commit -m x'", False),
+    ],
+)
+def test_what_will_be_committed_is_checked(
+    agent, box, config, staged, saved, untracked, command, stopped
+):
+    agent.start(config, {**RUFF, "a.py": "x = 1\n"})
+    box.write({"a.py": staged})
+    box.git("add", "a.py")
+    box.write({"a.py": saved, "new.py": untracked})
+    index = (box.root / ".git/index").read_bytes()
+    answer = box.bash(command)
+    assert (answer.stopped, answer.notice) == (stopped, "")
+    assert not stopped or ".py:1:" in answer.reason
+    assert (box.root / ".git/index").read_bytes() == index
+    assert box.read("a.py") == saved
+
+
+def test_old_findings_and_old_formatting_pass_but_new_ones_never_do(agent, box):
+    agent.start(uses("ruff"), {**RUFF, "old.py": "x=nope\n", "clean.py": GOOD})
+    box.write({"old.py": "y=1\nx=nope\n"})
+    assert box.bash("git commit -am x").silent
+    box.write({"clean.py": "import os\n\nx=2\n"})
+    for _ in range(3):
+        reason = box.bash("git commit -am x").reason
+        assert "clean.py:1: F401" in reason
+        assert "clean.py:3: not formatted" in reason
+
+
+def test_the_first_commit_is_checked(agent, box):
+    box.git("init")
+    agent.start(uses("ruff"), {**RUFF, "a.py": BAD}, commit=False)
+    assert "F821" in box.bash("git add . && git commit -m x").reason
+
+
+def test_a_module_left_out_of_the_commit_is_missed_even_with_an_editable_install(agent, box):
+    agent.start(runs(".venv/bin/python -c 'import app'", on=["commit"]), {"src/app.py": ""})
+    box.run(PYTHON, "-m", "venv", "--without-pip", ".venv")
+    (next(box.root.glob(".venv/lib/*/site-packages")) / "app.pth").write_text(f"{box.root}/src\n")
+    box.write({"src/app.py": "import helper\n", "src/helper.py": ""})
+    assert "helper" in box.bash("git commit -am x").reason
+    assert box.bash("git add -A && git commit -m x").silent
+
+
+def test_a_command_sees_the_commit_as_staged_and_keeps_its_own_untracked_script(agent, box):
+    agent.start(runs("sh verify.sh", on=["commit"]), {"a.py": GOOD})
+    box.write({"verify.sh": "git diff --cached --check", "a.py": "x = 1 \n", "notes": ""})
+    assert "trailing whitespace" in box.bash("git commit -am x").reason
+
+
+def test_what_a_merge_brings_in_passes(agent, box):
+    agent.start(uses("ruff"), RUFF)
+    box.git("switch", "-c", "theirs")
+    box.commit({"theirs.py": BAD})
+    box.git("switch", "main")
+    box.git("merge", "--no-ff", "--no-commit", "theirs")
+    assert box.bash("git commit -m merge").silent
+
+
+@pytest.mark.parametrize(
+    ("command", "stopped"),
+    [
+        ("echo 'x = 1' > b.py && git add -A && git commit -m x", True),
+        ("sed -i s/1/2/ a.py; git commit -am x", True),
+        ("./generate && git commit -am x", True),
+        ("git mv a.py b.py && git commit -m x", True),
+        ("git add $(./changed) && git commit -m x", True),
+        ("echo 'x = 1' > b.py && git commit -m x", False),
+        ("echo hello > NOTES.md && git add -A && git commit -m x", False),
+        ("pytest -q && git commit -am x", False),
+        ("ruff check . && python -m pytest -q 2>&1 | tail -3 && git commit -am x", False),
+        ("git checkout -b topic && git add -A && git status && git commit -m x", False),
+        ("git add -A && git commit -m \"$(cat <<'EOF'\nFix\nEOF\n)\" && echo x > b.py", False),
+    ],
+)
+def test_a_command_that_edits_and_commits_must_be_split(agent, box, command, stopped):
+    agent.start(uses("ruff"), {**RUFF, "a.py": "x = 1\n"})
+    box.write({"a.py": GOOD})
+    answer = box.bash(command)
+    assert answer.stopped == stopped, answer.reason
+    assert not stopped or "two calls" in answer.reason
+
+
+@pytest.mark.scenario("commit-made-in-another-worktree")
+@pytest.mark.parametrize("command", ["cd ../fix && git commit -m x", "git -C ../fix commit -m x"])
+@pytest.mark.parametrize(("there", "here"), [(BAD, GOOD), (GOOD, BAD)])
+def test_the_repository_that_commits_is_checked(agent, box, command, there, here):
+    agent.start(uses("ruff"), RUFF)
+    box.git("worktree", "add", "-q", "../fix")
+    box.write({"../fix/a.py": there, "a.py": here})
+    box.git("add", "a.py")
+    box.git("-C", "../fix", "add", "a.py")
+    assert box.bash(command).stopped == (there == BAD)
+    assert box.read("a.py") == here
+
+
+@pytest.mark.scenario("commit-gate-killed-midway")
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_gate_that_is_killed_has_moved_nothing(agent, box, how):
+    agent.start(runs("echo $$ > ~/pid; exec sleep 30", on=["commit"]), {"part.py": "a\n"})
+    box.git("worktree", "add", "-q", "../fix")
+    tree = box.root.parent / "fix"
+    box.write({"../fix/added.py": GOOD, "../fix/part.py": "b\n"})
+    box.git("add", "-A", cwd=tree)
+    box.write({"../fix/part.py": "c\n", "../fix/untracked.py": GOOD})
+
+    def state():
+        views = (("diff",), ("diff", "--cached"), ("stash", "list"), ("status", "--short"))
+        return [box.git(*view, cwd=tree) for view in views]
+
+    before, pid = state(), box.home / "pid"
+    call = {"tool_name": "Bash", "tool_input": {"command": "git commit -m x"}, "cwd": str(tree)}
+    hook = subprocess.Popen([TOOLS_BIN / "tenter", "hook"], stdin=subprocess.PIPE, env=box.env)
+    with hook.stdin:
+        hook.stdin.write(json.dumps(box.payload("PreToolUse", **call)).encode())
+    check = psutil.Process(int(wait_until(lambda: pid.exists() and pid.read_text())))
+    hook.send_signal(how)
+    hook.wait()
+    if check.is_running():
+        check.kill()
+    assert state() == before
+    assert not list((box.root / ".git").rglob("*.lock"))

@@ -1,0 +1,116 @@
+import pytest
+
+from tests.hooks.checks.agent import RUFF, runs, uses
+from tests.support.waiting import has_ended
+
+SHOP = {
+    "shop.py": "def total(a, b):\n    return a + b\n",
+    "test_shop.py": "from shop import total\n\n\ndef test_total():\n    assert total(1, 2) == 3\n",
+}
+
+
+@pytest.mark.scenario("stop-gate-on-a-failure-that-stays")
+def test_the_gate_gives_way_after_one_retry_and_says_so(agent, box):
+    agent.start(uses("pytest"), SHOP)
+    agent.edit("shop.py", "+", "-")
+    assert "test_shop.py::test_total" in agent.stop().reason
+    for _ in range(2):
+        last = agent.stop(again=True)
+        assert not last.stopped
+        assert "still fails: pytest" in last.notice
+    assert '"gave-up"' in box.tenter("log", "--json").stdout
+    agent.prompt()
+    assert agent.stop().silent
+    agent.edit("shop.py", "-", "*")
+    assert agent.stop().stopped
+
+
+@pytest.mark.parametrize("retries", [0, 3])
+def test_retries_are_counted_across_tool_calls(agent, retries):
+    agent.start(runs("false", retries=retries))
+    blocked = []
+    for number in range(5):
+        agent.write("a.txt", str(number))
+        blocked.append(agent.stop(again=number > 0).stopped)
+    assert blocked == [True] * retries + [False] * (5 - retries)
+
+
+def test_a_fix_of_the_same_size_in_the_same_second_is_seen(agent):
+    agent.start(uses("pytest"), SHOP)
+    agent.edit("shop.py", "a + b", "a - b")
+    assert agent.stop().stopped
+    agent.edit("shop.py", "a - b", "b + a")
+    assert agent.stop(again=True).silent
+
+
+@pytest.mark.scenario("piped-test-run-hides-a-failure")
+def test_only_the_gates_own_run_counts(agent):
+    agent.start(uses("pytest"), SHOP)
+    agent.edit("shop.py", "+", "-")
+    agent.shell("pytest -q 2>&1 | tail -5")
+    assert "test_total" in agent.stop().reason
+
+
+@pytest.mark.scenario("question-only-turn")
+def test_it_runs_once_for_each_state_that_the_agent_made(agent, box):
+    count_run, count = agent.counter()
+    agent.start(runs(count_run, files=["*.py"]), SHOP)
+    box.write({"shop.py": "# the user's work\n"})
+    agent.prompt()
+    agent.shell("cat shop.py")
+    agent.write("notes.md", "No check covers this.")
+    assert agent.stop().silent
+    assert not count()
+    agent.shell("echo '# more' >> shop.py")
+    assert agent.stop().silent
+    assert agent.stop().silent
+    assert count() == 1
+    agent.edit("shop.py", "more", "less")
+    agent.stop()
+    assert count() == 2
+
+
+@pytest.mark.parametrize("command", ["echo x > shop.py && git commit -qam x", "git rm -q shop.py"])
+def test_committed_changes_and_deletions_are_gated(agent, command):
+    agent.start(uses("pytest"), SHOP)
+    agent.shell(command)
+    assert agent.stop().stopped
+
+
+def test_a_time_out_is_no_pass_and_leaves_no_process(agent, box):
+    agent.start(runs("echo started; sleep 60 & echo $! > ~/pid; wait", timeout=1))
+    agent.write("a.txt", "text")
+    reason = agent.stop().reason
+    assert "timed out" in reason
+    assert "started" in reason.partition("timed out")[2]
+    assert has_ended(int((box.home / "pid").read_text()))
+
+
+def test_the_part_of_long_output_that_matters_is_shown(agent):
+    agent.start(
+        runs("seq 5000; printf 'FAIL%s test_middle\\n' ED; seq 5000; echo $((6*7)) bad; false")
+    )
+    agent.write("a.txt", "text")
+    reason = agent.stop().reason
+    assert "FAILED test_middle" in reason
+    assert "42 bad" in reason
+    assert len(reason) < 3500
+
+
+def test_a_subagent_answers_for_its_own_changes(agent, box):
+    agent.start(uses("ruff"), RUFF)
+    agent.write("a.py", "x = nope\n", agent_id="writer")
+    assert box.fire("SubagentStop", agent_id="reader", agent_type="Explore").silent
+    assert box.fire("SubagentStop", agent_id="writer", agent_type="").silent  # a compaction
+    assert box.fire("SubagentStop", agent_id="writer", agent_type="general-purpose").stopped
+    assert agent.stop().stopped
+
+
+@pytest.mark.parametrize("moves_there", [True, False])
+def test_a_worktree_is_checked_where_it_is(agent, box, moves_there):
+    agent.start(uses("pytest"), SHOP)
+    box.git("worktree", "add", "-q", "../fix")
+    tree = box.root.parent / "fix"
+    where = {"cwd": str(tree)} if moves_there else {}
+    agent.edit(tree / "shop.py", "+", "-", **where)
+    assert "test_total" in box.fire("Stop", **where).reason
