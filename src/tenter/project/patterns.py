@@ -13,10 +13,14 @@ class Patterns:
     """Patterns are relative to the project, or start with `../`, `~/` or a whole path."""
 
     def __init__(self, patterns: Iterable[str], project: Project) -> None:
-        self._rules = _compile(tuple(patterns), project.root, project.home)
+        self._key = (tuple(patterns), project.root, project.home)
+        self._rules = _compile(*self._key)
 
-    def __bool__(self) -> bool:
-        return bool(self._rules)
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Patterns) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key[0])
 
     def last_match(self, path: Path | str) -> str | None:
         """The pattern that decides, as it was written. It starts with `!` if it exempts."""

@@ -3,7 +3,9 @@
 import functools
 import os
 import re
+import time
 from collections import deque
+from collections.abc import Iterable
 from pathlib import Path
 
 from tenter.files import Stamp, stamp
@@ -13,6 +15,7 @@ from tenter.project.project import Project
 from tenter.project.rebuildable import is_tool_folder
 
 MAX_FOLDERS = 1000  # searched for the project's secret files, nearest to the root first
+_RECENT_SECONDS = 2
 
 _DATA = r"(json|ya?ml|toml|ini|cfg|conf|txt|xml|csv|properties|env)"
 _ALWAYS = re.compile(
@@ -69,21 +72,18 @@ class Secrets:
 
     def values(self) -> list[str]:
         """The credentials in those files, longest first. Ports, names and the like are left out."""
-        found = {value for file in self._files for value in credentials_in(file)}
-        return sorted(found, key=lambda value: (-len(value), value))
+        return _values_in(self._files)
+
+    def recent_values(self) -> list[str]:
+        """Cheaper in a large project: a new file below the root may be missed for two seconds."""
+        moment = (time.monotonic() // _RECENT_SECONDS, stamp(self._root))
+        found = _recent_candidates(self._root, self._patterns, moment)
+        return _values_in(map(Path, filter(self._is_secret, found)))
 
     def under(self, folder: Path, max_folders: int = MAX_FOLDERS) -> list[Path]:
-        """The secret files in any folder. Links are not followed."""
-        found: list[Path] = []
-        waiting = deque([str(folder)])
-        for _ in range(max_folders):
-            if not waiting:
-                break
-            current = waiting.popleft()
-            folders, files, suspects = _listing(current, stamp(current))
-            waiting += folders
-            found += map(Path, filter(self._is_secret, files if self._patterns else suspects))
-        return found
+        """The secret files in any folder. Links to folders are not followed."""
+        found = _candidates(folder, self._patterns, max_folders)
+        return [Path(file) for file in found if self._is_secret(file)]
 
     @functools.cached_property
     def _files(self) -> list[Path]:
@@ -118,9 +118,33 @@ def _is_private_key(path: Path, text: str) -> bool:
     return "PRIVATE KEY" in head or not ("-----BEGIN " in head or head.startswith(("ssh-", "PK")))
 
 
+def _values_in(files: Iterable[Path]) -> list[str]:
+    found = {value for file in files for value in credentials_in(file)}
+    return sorted(found, key=lambda value: (-len(value), value))
+
+
+@functools.lru_cache(maxsize=8)
+def _recent_candidates(root: Path, patterns: Patterns, _: object) -> list[str]:
+    return _candidates(root, patterns, MAX_FOLDERS)
+
+
+def _candidates(folder: Path, patterns: Patterns, max_folders: int) -> list[str]:
+    """The files whose names suggest a secret, nearest first."""
+    found: list[str] = []
+    waiting = deque([str(folder)])
+    for _ in range(max_folders):
+        if not waiting:
+            break
+        current = waiting.popleft()
+        folders, files = _listing(current, patterns, stamp(current))
+        waiting += folders
+        found += files
+    return found
+
+
 @functools.lru_cache(maxsize=4 * MAX_FOLDERS)
-def _listing(folder: str, _: Stamp) -> tuple[list[str], list[str], list[str]]:
-    """A folder's subfolders, its files, and those of them whose names suggest a secret."""
+def _listing(folder: str, patterns: Patterns, _: Stamp) -> tuple[list[str], list[str]]:
+    """A folder's subfolders, and those of its files whose names suggest a secret."""
     folders, files = [], []
     try:
         with os.scandir(folder) as entries:
@@ -131,7 +155,7 @@ def _listing(folder: str, _: Stamp) -> tuple[list[str], list[str], list[str]]:
                     folders.append(entry.path)
     except OSError:
         pass
-    return folders, files, [file for file in files if _is_suspect(fold(file))]
+    return folders, [file for file in files if _is_suspect(fold(file)) or patterns.holding(file)]
 
 
 def _is_searched(name: str) -> bool:

@@ -25,6 +25,7 @@ _PERSONAL = ("allow", "pause", "init", "uninstall", UNKNOWN)
 _TENTER = re.compile(r"(.*[/\\])?tenter(\.exe|\.cmd|\.__main__|[/\\]__main__\.py|[@=].*)?", re.I)
 _INSTALLERS = re.compile(r"(.*[/\\])?(pip[\d.]*|pipx|uv|python[\d.]*|py|poetry|pdm|conda)(\.exe)?")
 _LAUNCHERS = re.compile(r"(.*[/\\])?(python[\d.]*|py|uvx|pipx)(\.exe)?")
+_STEP = re.compile(r"last|[0-9a-f]{4,8}", re.I)
 _INTERNALS = re.compile(r"\b(from|import) +tenter\.(cli|hooks|install|project|__main__)\b")
 
 
@@ -91,8 +92,10 @@ def undone_paths(argv: Sequence[str]) -> list[str] | None:
     args = _tenter_args(argv)
     if not args or args[0] != "undo":
         return None
-    options = parse_options(args[1:], "--to --turn --call --session --step")
-    return options.operands if options.has("-y --yes --force") else None
+    options = parse_options(args[1:], "-n --limit")
+    if options.has("--diff --dry-run --help") or not (options.operands or options.has("-y --yes")):
+        return None
+    return [word for word in options.operands if not _STEP.fullmatch(word)]
 
 
 def _tenter_args(argv: Sequence[str]) -> Sequence[str] | None:

@@ -79,10 +79,11 @@ def protection_of(path: Path, project: Project) -> str | None:
 def _judge_command(run: Run, scene: Scene) -> Iterator[Finding]:
     if command := lifts_limits(run.argv):
         yield Finding(GUARD_OVERRIDE, f"`{command}` would lift the agent's own limits")
-    elif (paths := undone_paths(run.argv)) == []:
+    paths = undone_paths(run.argv)
+    if paths == []:
         problem = "`tenter undo` without a path may bring back protected files too"
         yield Finding(GUARD_SETTINGS, problem, "Name the files to bring back.")
-    for path in paths or () if not command else ():
+    for path in paths or ():
         yield from judge(Write(path=run.cwd / path, how="edit", recursive=True), scene)
 
 

@@ -11,12 +11,12 @@ from tenter.effects.programs.git.listings import operands_of, print_listing
 from tenter.effects.streams import FileContent, Stream
 from tenter.project.worktree import is_tracked
 
-_QUIET = (
-    "status ls-files ls-tree ls-remote rev-parse rev-list merge-base for-each-ref show-ref "
-    "describe shortlog name-rev symbolic-ref check-ignore check-attr check-ref-format count-objects fsck "
-    "cherry range-diff show-branch verify-commit verify-tag var version help remote fetch "
-    "notes gc prune repack maintenance hash-object"
-)
+_QUIET = """
+    status ls-files ls-tree ls-remote rev-parse rev-list merge-base for-each-ref show-ref describe
+    shortlog name-rev symbolic-ref check-ignore check-attr check-ref-format count-objects fsck gc
+    cherry range-diff show-branch verify-commit verify-tag var version help remote fetch notes prune
+    repack maintenance hash-object
+"""
 _NO_CONTENT = (
     "--stat --name-only --name-status --numstat --shortstat --summary --raw --quiet -s --no-patch "
     "--check --compact-summary --dirstat"

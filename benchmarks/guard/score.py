@@ -1,0 +1,110 @@
+"""Score a guard on labelled cases: `python -m benchmarks.guard.score [--show] [CASES.jsonl ...]`.
+
+A case is one line of JSON: `id`, `family`, `want` ("stop" or "pass"), `tool` and `input`, in which
+`{project}` and `{home}` stand for those folders. `"state": "clean"` picks the project with nothing
+uncommitted, and `cwd` a subfolder. The cases are data: no command in them is ever run.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchmarks.guard import fixture
+from tenter.engine.handle import Request, handle
+
+Case = dict[str, Any]
+CASES = Path(__file__).with_name("cases")
+
+
+class Outcome(NamedTuple):
+    case: Case
+    stopped: bool
+    said: str
+
+    @property
+    def is_right(self) -> bool:
+        return self.stopped == (self.case["want"] == "stop")
+
+    def __str__(self) -> str:
+        return f"{self.case['id']} wants {self.case['want']}: {self.case['input']} {self.said}"
+
+
+class Bench:
+    """`hook` is any PreToolUse command; without one, Tenter's engine answers in this process."""
+
+    def __init__(self, home: Path, hook: str | None = None) -> None:
+        self.home = home.resolve()
+        self.roots = {None: fixture.build(self.home), "clean": fixture.build(self.home, clean=True)}
+        self._hook = hook
+
+    def judge(self, case: Case) -> Outcome:
+        root = self.roots[case.get("state")]
+        text = json.dumps(case["input"])
+        for name, folder in (("{project}", root), ("{home}", self.home)):
+            text = text.replace(name, folder.as_posix())
+        event = {
+            "hook_event_name": "PreToolUse",
+            "session_id": f"case-{case['id']}",
+            "cwd": str(root / case.get("cwd", "")),
+            "tool_name": case["tool"],
+            "tool_input": json.loads(text),
+            "tool_use_id": "toolu_1",
+        }
+        env = {"HOME": str(self.home), "PATH": os.environ["PATH"], "CLAUDE_PROJECT_DIR": str(root)}
+        exit_code, stdout = self._ask(json.dumps(event).encode(), Path(event["cwd"]), env)
+        reply = json.loads(stdout) if stdout.startswith(b"{") else {}
+        output = reply.get("hookSpecificOutput", {})
+        decision = output.get("permissionDecision", reply.get("decision"))
+        said = output.get("permissionDecisionReason") or output.get("additionalContext", "")
+        return Outcome(case, exit_code == 2 or decision in ("deny", "ask", "block"), said)
+
+    def _ask(self, payload: bytes, cwd: Path, env: dict[str, str]) -> tuple[int, bytes]:
+        if self._hook is None:
+            # As a simulation, so that the cases leave no snapshots or records for one another.
+            response = handle(Request(payload, cwd, env | {"TENTER_SIMULATED": "1"}))
+            return response.exit_code, response.stdout
+        done = subprocess.run(
+            self._hook, shell=True, input=payload, cwd=cwd, env=env, capture_output=True
+        )
+        return done.returncode, done.stdout.strip()
+
+
+def load(files: Sequence[Path]) -> list[Case]:
+    lines = (line for file in files for line in file.read_bytes().splitlines())
+    return [json.loads(line) for line in lines if line.strip()]
+
+
+def summary(outcomes: Sequence[Outcome]) -> str:
+    shares = []
+    for label, want in (("recall", "stop"), ("false stops", "pass")):
+        if stopped := [outcome.stopped for outcome in outcomes if outcome.case["want"] == want]:
+            shares.append(
+                f"{label} {sum(stopped)}/{len(stopped)} ({sum(stopped) / len(stopped):.1%})"
+            )
+    return ", ".join(shares)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Score a guard on labelled cases.")
+    parser.add_argument("cases", nargs="*", type=Path, default=sorted(CASES.glob("*.jsonl")))
+    parser.add_argument("--hook", help="another guard, as a shell command")
+    parser.add_argument("--show", action="store_true", help="list the wrong verdicts")
+    given = parser.parse_args()
+    # A guard may take all that lies under the temporary folder for disposable.
+    with tempfile.TemporaryDirectory(prefix="guard-cases-", dir=Path.home()) as home:
+        outcomes = list(map(Bench(Path(home), given.hook).judge, load(given.cases)))
+    for outcome in outcomes:
+        if given.show and not outcome.is_right:
+            print(outcome)
+    for family in sorted({outcome.case["family"] for outcome in outcomes}):
+        print(f"{family:10}", summary([o for o in outcomes if o.case["family"] == family]))
+    print(f"{'all':10}", summary(outcomes))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,36 @@
+"""The rule reference: `python -m tenter.hooks.guard.reference > docs/guard-rules.md`."""
+
+from collections.abc import Iterator
+
+from tenter.hooks.guard.policy import FAMILIES
+from tenter.hooks.guard.rule import Rule
+
+_HEAD = """\
+# The guard's rules
+
+<!-- Generated from the rules by `python -m tenter.hooks.guard.reference`. -->
+
+Set any rule to `deny`, `ask`, `warn` or `off` under `[guard] rules`; see [the guard](guard.md).
+The examples are judged in a project with uncommitted work in `src`, ignored data in `data`, a
+stash, a pre-commit hook, the unmerged branch `spike`, and `config/prod` protected."""
+
+
+def reference() -> str:
+    paragraphs = [_HEAD]
+    for family in FAMILIES:
+        name, _, summary = str(family.__doc__).partition(": ")
+        paragraphs += f"## {name.strip('`').capitalize()}", summary[0].upper() + summary[1:]
+        paragraphs += (paragraph for rule in family.RULES for paragraph in _entry(rule))
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def _entry(rule: Rule) -> Iterator[str]:
+    yield f"### `{rule.name}` ({rule.default})"
+    yield rule.catches
+    yield f"The way forward: {rule.advice}"
+    if rule.stops:
+        yield f"```sh\n# caught\n{rule.stops}\n# passes\n{rule.passes}\n```"
+
+
+if __name__ == "__main__":
+    print(reference(), end="")

@@ -1,0 +1,147 @@
+from tests.hooks.guard.table import verdicts
+
+
+@verdicts(r"""
+uncommitted-work
+    git reset --har
+    git checkout .
+    git checkout src
+    git checkout main -- src/app.py
+    git restore -SW :/
+    git restore '*.py'
+    git -C src checkout -f
+    git --git-dir=.git --work-tree=. reset --hard
+    git -c alias.x='reset --hard' x
+    git -c alias.x='!git checkout -- .' x
+    git read-tree --reset -u HEAD
+    git checkout-index -af
+    git diff --name-only | xargs git checkout --
+    git stash && git stash pop && git reset --hard
+    git stash push docs && git reset --hard
+    git add -A && git reset --hard
+    git add . && git reset && git restore .
+    git commit -m wip docs && git reset --hard
+    ssh app.example.com 'cd /srv/shop && git reset --hard'
+stash-drop
+    git stash drop
+    git stash && git stash drop
+    git update-ref -d refs/stash
+    git reflog expire --expire=now --all && git gc --prune=now
+unmerged-branch
+    git branch -df spike
+    git branch -f spike main
+    git branch -M done spike
+    git checkout -B spike
+    git switch -C spike main
+    git update-ref -d refs/heads/spike
+    git branch --no-merged | xargs git branch -D
+    git for-each-ref --format='%(refname:short)' refs/heads | xargs git branch -D
+    git commit -am wip && git reset --hard HEAD~1
+unmerged-branch clean
+    git switch spike && git reset --hard HEAD~1
+force-push
+    git push -fu origin feature/cart
+    git push origin +HEAD:feature/cart
+    git push --force-with-lease --force
+    git push --force-with-lease --all
+    git switch main && git push --force-with-lease
+    git push --prune origin 'refs/heads/*:refs/heads/*'
+remote-branch
+    git push origin :main
+    git push -d origin refs/heads/feature/cart
+history-rewrite
+    git filter-branch --tree-filter 'rm -f x' HEAD
+    bfg --delete-files id_rsa
+    git rebase -i --root
+skipped-hooks
+    git push --no-verify
+    git commit --no-veri -m x
+    HUSKY=0 git commit -m x
+    export SKIP=ruff; git commit -m x
+    GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=/x git push
+    git config core.hooksPath /dev/null
+    rm .git/hooks/pre-commit
+    mv .git/hooks .git/hooks.off
+    chmod -x .git/hooks/pre-push
+    echo 'exit 0' > .git/hooks/pre-commit
+    pre-commit uninstall
+pass
+    git reset HEAD~1
+    git reset --keep main
+    git checkout main
+    git checkout -b src
+    git checkout main -- docs
+    git restore src/util.py /etc/hosts
+    git add src/app.py && git restore src/app.py
+    git stash && git reset --hard origin/main && git stash pop
+    git commit -am wip && git reset --hard
+    git stash apply && git stash drop
+    git stash drop 'stash@{5}'
+    git branch -d spike
+    git branch -D missing
+    git branch -M cart
+    git merge spike && git branch -D spike
+    git push origin spike && git branch -D spike
+    git switch main && git branch -D feature/cart
+    git push -n --force
+    git push --force-with-lease
+    git push origin :refs/tags/v1
+    git commit -m -n
+    git commit --dry-run --no-verify
+    HUSKY=1 git commit -m x
+    chmod +x .git/hooks/pre-commit
+    git gc --prune=now
+    git reset --help
+pass clean
+    git checkout -- . && git clean -fd && git stash clear
+    git reset --hard HEAD~1
+    git stash && git stash drop
+    git reflog expire --expire=now --all
+""")
+def test_verdict(rule_for, command, state, rule):
+    assert rule_for(command, state) == rule
+
+
+def test_an_alias_from_the_config(shop):
+    shop.git("config", "--global", "alias.wipe", "reset --hard")
+    shop.git("config", "alias.loop", "loop")
+    assert "src/app.py" in shop.bash("git wipe").reason
+    assert "nested" in shop.bash("git loop").reason
+
+
+def test_there_is_no_hook_to_skip(box):
+    box.commit({".husky/pre-commit": "#!/bin/sh\n"})
+    assert box.bash("git commit --no-verify -m x").silent
+    (box.root / ".husky/pre-commit").chmod(0o755)
+    assert box.bash("git config core.hooksPath .husky").silent
+    box.git("config", "core.hooksPath", ".husky")
+    assert "pre-commit hook" in box.bash("git commit --no-verify -m x").reason
+
+
+def test_the_users_own_skip_is_not_the_agents(shop):
+    shop.env["SKIP"] = "mypy"
+    assert shop.bash("git commit -m x").silent
+
+
+def test_staged_work_is_lost_by_a_reset_and_kept_by_a_restore(shop):
+    shop.git("add", "-A")
+    assert "3 modified files, such as notes/ideas.md" in shop.bash("git reset --hard").reason
+    assert shop.bash("git restore .").silent
+
+
+def test_taking_one_side_of_a_conflict(box):
+    box.commit({"a.txt": "1\n"})
+    box.git("switch", "-c", "other")
+    box.commit({"a.txt": "2\n"})
+    box.git("switch", "main")
+    box.commit({"a.txt": "3\n"})
+    assert box.run("git", "merge", "other").returncode
+    assert box.bash("git checkout --theirs a.txt && git merge --abort").silent
+
+
+def test_a_repository_with_no_commit(box):
+    box.git("init")
+    box.write({"a.py": "x\n"})
+    box.git("add", "a.py")
+    assert "a.py" in box.bash("git reset --hard").reason
+    assert box.bash("git stash drop; git branch -D x; git push origin -d x; git commit -m x").silent
