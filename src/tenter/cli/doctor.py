@@ -1,0 +1,142 @@
+"""`tenter doctor`."""
+
+import itertools
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from msgspec import structs
+from rich.console import Console
+from rich.text import Text
+
+from tenter.cli.terminal import current_project, err, out, printable, working
+from tenter.project.project import Project
+from tenter.redact import redact
+from tenter.workbench.doctor.examine import Report, examine
+from tenter.workbench.doctor.repairs import plan_changes
+from tenter.workbench.doctor.rules import LEVELS
+
+_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}
+_MOST_REPAIR_ROUNDS = 4  # mending one fault, such as an event's name, can uncover the next
+
+
+def doctor(
+    run: Annotated[
+        bool, typer.Option("--run", help="Also run each command hook once, in a scratch copy.")
+    ] = False,
+    fix: Annotated[
+        bool, typer.Option("--fix", help="Show the repairs of mechanical faults, then make them.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="With --fix: show the repairs, and change nothing.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+) -> None:
+    """List what would run here, and say why hooks don't work. Runs nothing without --run."""
+    project = current_project()
+    if fix:
+        _repair(project, err if as_json else out, dry_run=dry_run)
+    with working("Running the hooks" if run else "Reading the hooks"):
+        report = examine(current_project(), Path.cwd(), run=run)
+    if as_json:
+        print(json.dumps(_as_json(report, project), indent=2))
+    else:
+        _show_runnables(report, project)
+        _show_probes(report)
+        _show_findings(report, project)
+    raise typer.Exit(0 if report.is_healthy else 1)
+
+
+def _repair(project: Project, console: Console, *, dry_run: bool) -> None:
+    for _ in range(1 if dry_run else _MOST_REPAIR_ROUNDS):
+        changes = plan_changes(examine(project, Path.cwd()).findings, project.root)
+        for change in changes:
+            for line in change.difference(project.display(change.path)):
+                console.print(_safe(line), style={"+": "green", "-": "red"}.get(line[0]))
+            if not dry_run:
+                change.apply()
+            console.print()
+        if not changes:
+            return
+
+
+def _safe(text: str) -> str:
+    return printable(redact(text))
+
+
+def _as_json(report: Report, project: Project) -> dict[str, Any]:
+    def plain(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return [plain(item) for item in value]
+        if isinstance(value, Path):
+            return project.display(value)
+        return redact(value) if isinstance(value, str) else value
+
+    findings = [
+        {
+            "level": each.level,
+            "rule": each.rule,
+            "file": each.place.file,
+            "line": each.place.line,
+            "message": each.message,
+            "fix": each.fix,
+            "fixable": each.repair is not None,
+        }
+        for each in report.findings
+    ]
+    tables = {
+        "findings": findings,
+        "runs": [structs.asdict(each) for each in report.runnables],
+        "probes": [structs.asdict(each) for each in report.probes],
+    }
+    return {
+        name: [{key: plain(value) for key, value in row.items()} for row in rows]
+        for name, rows in tables.items()
+    }
+
+
+def _indented(text: str, depth: int) -> str:
+    """Every line, so that a stranger's text cannot pass for a line of the report."""
+    return "\n".join(" " * depth + line for line in _safe(text).split("\n"))
+
+
+def _show_runnables(report: Report, project: Project) -> None:
+    by_file = sorted(report.runnables, key=lambda each: each.file)
+    for file, runnables in itertools.groupby(by_file, key=lambda each: each.file):
+        out.print(_safe(project.display(file)), style="bold")
+        for each in runnables:
+            off = f" (off: {each.off})" if each.off else ""
+            out.print(_indented(each.when + off, 2), style="cyan")
+            out.print(_indented(each.runs, 4))
+            for script in each.scripts:
+                out.print(_indented(f"runs {project.display(script)}", 6), style="dim")
+        out.print()
+
+
+def _show_probes(report: Report) -> None:
+    for probe in report.probes:
+        result = "failed" if probe.failure else probe.decision or "passed"
+        line = f"{probe.seconds * 1000:7.0f} ms  {result:7} {probe.event}  {probe.command}"
+        out.print(_safe(" ".join(line.splitlines())))
+    if report.probes:
+        out.print()
+
+
+def _show_findings(report: Report, project: Project) -> None:
+    for each in report.findings:
+        where = project.display(each.place.file) + (
+            f":{each.place.line}" if each.place.line else ""
+        )
+        out.print(Text.assemble((each.level, _STYLES[each.level]), f" {each.rule}  {_safe(where)}"))
+        out.print(_indented(f"{each.message}\nFix: {each.fix}", 2))
+        out.print()
+    counts = Counter(each.level for each in report.findings)
+    parts = [f"{n} {level}{'s' * (n > 1)}" for level in LEVELS if (n := counts[level])]
+    summary = ", ".join(parts) + "." if parts else "No fault found."
+    if not report.runnables:
+        summary += " Nothing is registered to run here."
+    if fixable := sum(each.repair is not None for each in report.findings):
+        summary += f" `tenter doctor --fix` repairs {fixable}."
+    out.print(summary)

@@ -1,0 +1,1 @@
+"""The judgements: each takes settings or a trace, and yields findings."""

@@ -1,0 +1,155 @@
+"""A handler's own options: those that do nothing, and those that do the wrong thing."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from tenter.errors import did_you_mean
+from tenter.protocol.handlers import HttpHandler, McpToolHandler, ModelHandler
+from tenter.workbench.doctor.findings import Finding, quote
+from tenter.workbench.doctor.reading.trace import Sleep
+from tenter.workbench.doctor.subject import Subject
+
+_FEWEST_MILLISECONDS = 1000
+_TEMPLATE = re.compile(
+    r"\{\{\s*\.?(tool|file|input|command|prompt|event|session|project|hook)[\w.]*\s*\}\}"
+    r"|\$\{(tool_input|tool|input|event)\.[\w.]+\}|\$\{workspace\w+\}|%CLAUDE_\w+%"
+    r"|(?<![\w$%{])\{(file|files|file_?path|filename)\}(?=[\"']?(\s|$))",
+    re.IGNORECASE,
+)
+_NOT_IN_PROMPTS = re.compile(r"\$\{?(CLAUDE_)?(TOOL_\w+|USER_PROMPT|FILE_PATHS?)\b")
+_NOT_IN_MCP_INPUT = re.compile(r"\$ARGUMENTS|\$\{[.*]?\}|\$\{?[A-Z_]{3,}\}?|\{\{[\w. ]+\}\}")
+
+
+def check_options(subject: Subject, siblings: Sequence[Subject]) -> Iterator[Finding]:
+    handler, event = subject.handler, subject.event
+    if not handler.serves(event):
+        yield Finding(
+            "unsupported-handler",
+            subject.place("type"),
+            f"A handler of type `{handler.type}` is not supported on {event}, so it never runs.",
+            'Use "type": "command" on this event.',
+        )
+    if handler.once and subject.hook.source.scope != "skill":
+        yield Finding(
+            "ignored-option",
+            subject.place("once"),
+            "`once` works only in a skill's frontmatter. Here it is ignored: the hook runs every "
+            "time.",
+            "Remove `once`, and keep a marker file for the `session_id` in the script.",
+        )
+    if getattr(handler, "on_failure", None) == "block" and not handler.fails_closed(event):
+        where = "an async hook" if subject.in_background else event
+        yield Finding(
+            "ignored-option",
+            subject.place("onFailure"),
+            f'`"onFailure": "block"` is ignored on {where}, so a failed hook blocks nothing.',
+            "Remove it, and make the script itself exit 2 when it fails.",
+        )
+    yield from _check_timeout(subject)
+    yield from _check_duplicates(subject, siblings)
+    yield from _check_placeholders(subject)
+
+
+def _check_timeout(subject: Subject) -> Iterator[Finding]:
+    timeout, limit = subject.handler.timeout, subject.handler.seconds_on(subject.event)
+    if timeout and timeout >= _FEWEST_MILLISECONDS and timeout % 500 == 0:
+        seconds = -int(-timeout // 1000)
+        yield Finding(
+            "timeout-unit",
+            subject.place("timeout"),
+            f"`timeout` is in seconds, not milliseconds: with {timeout:.0f}, a hook that hangs "
+            f"holds the session for {timeout / 60:.0f} minutes.",
+            f'Write `"timeout": {seconds}`.',
+        )
+    for step in subject.trace.all(Sleep):
+        if step.seconds >= limit and not subject.in_background:
+            yield Finding(
+                "timeout-short",
+                step.place,
+                f"{step.place.quoted} outlasts the timeout of {limit:g} seconds on "
+                f"{subject.event}. The hook is killed, and the work goes on without its verdict.",
+                "Raise `timeout`, or make the hook quicker.",
+            )
+
+
+def _check_duplicates(subject: Subject, siblings: Sequence[Subject]) -> Iterator[Finding]:
+    for later in siblings[siblings.index(subject) + 1 :]:
+        overlap = later.matcher == subject.matcher or set(later.tools) & set(subject.tools)
+        if later.hook.identity != subject.hook.identity or not overlap:
+            continue
+        lost = [
+            key
+            for key, field in (("onFailure", "on_failure"), ("asyncRewake", "async_rewake"))
+            if getattr(subject.handler, field, None) in ("block", True)
+            and getattr(later.handler, field) != getattr(subject.handler, field)
+        ]
+        lost += ["blocking, as the other is `async`"] * (
+            later.in_background > subject.in_background
+        )
+        if lost:
+            yield Finding(
+                "duplicate-handler",
+                subject.place(),
+                f"{quote(subject.handler.label)} is registered again in "
+                f"{later.hook.source.path.name}. Duplicates run once and that copy wins, so this "
+                f"one loses its {' and '.join(lost)}.",
+                "Remove the duplicate, or give both the same options.",
+            )
+
+
+def _check_placeholders(subject: Subject) -> Iterator[Finding]:
+    handler = subject.handler
+    if isinstance(handler, McpToolHandler):
+        found = _NOT_IN_MCP_INPUT.search(json.dumps(handler.input))
+        fix = "Name each payload field, as `${tool_input.command}`."
+    elif isinstance(handler, ModelHandler):
+        found = _NOT_IN_PROMPTS.search(handler.prompt) or _TEMPLATE.search(handler.prompt)
+        fix = "Write `$ARGUMENTS`, which stands for the whole payload."
+    else:
+        found = _TEMPLATE.search(handler.label)
+        fix = "Read the JSON on stdin, as with `jq -r .tool_input.file_path`."
+    if found:
+        yield Finding(
+            "placeholder",
+            subject.place(),
+            f"The client has no placeholder or template variable {quote(found[0])}: it is not "
+            "substituted, so the hook never gets the value.",
+            fix,
+            doubtful=isinstance(handler, ModelHandler),  # the model is shown the payload anyway
+        )
+
+
+def check_remote(subject: Subject, servers: Collection[str]) -> Iterator[Finding]:
+    handler = subject.handler
+    if isinstance(handler, HttpHandler):
+        for name in re.findall(r"\$\{?([A-Z_][A-Z0-9_]*)", " ".join(handler.headers.values())):
+            if name not in handler.allowed_env_vars:
+                yield Finding(
+                    "empty-header",
+                    subject.place("headers"),
+                    f"A header uses `${name}`, which `allowedEnvVars` does not list, so it is "
+                    "sent as an empty string.",
+                    f'Add `"allowedEnvVars": ["{name}"]`.',
+                )
+    if not isinstance(handler, McpToolHandler):
+        return
+    if handler.server not in servers:
+        closed = handler.fails_closed(subject.event)
+        yield Finding(
+            "unknown-server",
+            subject.place("server"),
+            f"The MCP server `{handler.server}` is not configured, or is disabled, so "
+            + ("every matched call is refused." if closed else "the hook never runs."),
+            "Add it to `.mcp.json`; a plugin's server is `plugin:<plugin>:<server>`."
+            + did_you_mean(handler.server, servers),
+        )
+    elif subject.event in ("SessionStart", "SessionEnd"):
+        yield Finding(
+            "unsupported-handler",
+            subject.place("type"),
+            f"An `mcp_tool` handler fails on {subject.event} at launch and at exit, when no MCP "
+            "server is connected.",
+            'Use "type": "command" on this event.',
+            doubtful=subject.matcher in ("clear", "compact"),
+        )

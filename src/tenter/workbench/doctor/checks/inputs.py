@@ -1,0 +1,229 @@
+"""How a hook gets its input: variables, arguments, stdin and the payload's fields."""
+
+import re
+from collections.abc import Iterator
+
+from tenter.errors import did_you_mean
+from tenter.protocol.handlers import TOOL_EVENTS
+from tenter.protocol.matcher import exact_names
+from tenter.protocol.specs import SPECS
+from tenter.workbench.doctor.findings import Finding
+from tenter.workbench.doctor.reading.text import ANY_FIELD
+from tenter.workbench.doctor.reading.trace import (
+    ArgumentRead,
+    Comparison,
+    Export,
+    FieldRead,
+    Output,
+    StdinRead,
+    VariableRead,
+)
+from tenter.workbench.doctor.subject import Subject
+from tenter.workbench.doctor.vocabulary import (
+    ENV_FILE_EVENTS,
+    FORMER_TOOLS,
+    INPUT_FIELDS,
+    TOOLS,
+    fields_meant_by,
+    payload_fields,
+    response_fields,
+)
+
+_PREFIX = re.compile(r"^(CLAUDE_(CODE_)?|CC_)?(HOOK_)?(TOOL_(INPUT_|ARG_)?|EDITED_|CHANGED_)?")
+_PROJECT_DIR = re.compile(
+    r"CLAUDE_(CODE_)?(PROJECT|WORKSPACE|WORKING|ROOT|REPO)(_?(DIR|ROOT|PATH))?"
+)
+_BASH_RESPONSE = re.compile(r"exit_?(code|status)|return_?code|status|success|output|code", re.I)
+_ALWAYS_EMPTY = "so the hook always sees an empty value"
+
+
+def check_inputs(subject: Subject) -> Iterator[Finding]:
+    read = {".".join(step.path) for step in subject.trace.all(FieldRead)}
+    yield from _check_variables(subject, read)
+    yield from _check_stdin(subject)
+    for step in subject.steps(FieldRead):
+        if fault := _field_fault(subject, step, read):
+            message = f"{step.place.quoted} reads `{'.'.join(step.path)}`, but {fault[0]}."
+            yield Finding("unknown-field", step.place, message, fault[1])
+    yield from _check_comparisons(subject)
+    yield from _check_exports(subject)
+
+
+def _is_read(fields: tuple[str, ...], read: set[str]) -> bool:
+    return any(path == field or path.startswith(f"{field}.") for field in fields for path in read)
+
+
+def _check_variables(subject: Subject, read: set[str]) -> Iterator[Finding]:
+    bare = [step for step in subject.trace.all(VariableRead) if not step.has_default]
+    for step in {each.name: each for each in reversed(bare)}.values():
+        if fix := _variable_fix(subject, step, read):
+            yield Finding(
+                "invented-variable",
+                step.place,
+                f"{step.place.quoted} uses the environment variable `${step.name}`, which is not "
+                f"set for this {subject.event} hook, {_ALWAYS_EMPTY}.",
+                fix,
+            )
+
+
+def _variable_fix(subject: Subject, step: VariableRead, read: set[str]) -> str:
+    """Empty for a variable that may be the user's own, such as a debug switch."""
+    name = step.name
+    if name in ("CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"):
+        is_inline = step.place.file == subject.hook.source.path
+        return "Only a plugin's hooks get it. Use `$CLAUDE_PROJECT_DIR`." * is_inline
+    if name == "CLAUDE_ENV_FILE":
+        is_wrong = subject.event not in ENV_FILE_EVENTS and not subject.shares(step)
+        return f"It exists only on {', '.join(ENV_FILE_EVENTS)}. Move the hook." * is_wrong
+    if _PROJECT_DIR.fullmatch(name) or "`CLAUDE_PROJECT_DIR`" in _near_project_dir(name):
+        return "The project's folder is in `$CLAUDE_PROJECT_DIR`."
+    bare = _PREFIX.sub("", name)
+    meant = fields_meant_by(name.removeprefix("CLAUDE_")) or fields_meant_by(bare)
+    claims_client = bool(re.match(r"(CLAUDE_)?TOOL_|CLAUDE_HOOK_(INPUT|DATA|PAYLOAD)", name))
+    if not (meant or claims_client) or _is_read(meant, read) or (read and not meant):
+        return ""
+    if read and not name.startswith(("CLAUDE_", "TOOL_")):
+        return ""
+    example = f", as with `jq -r .{meant[0]}`" if meant else ""
+    return f"No such variable exists: the input is JSON on stdin. Read it from there{example}."
+
+
+def _near_project_dir(name: str) -> str:
+    is_close = name.upper().startswith(("CLAUDE_PROJ", "CLAUDEPROJ")) and "DIR" in name.upper()
+    return did_you_mean(name, ["CLAUDE_PROJECT_DIR"]) if is_close else ""
+
+
+def _check_stdin(subject: Subject) -> Iterator[Finding]:
+    reads = subject.trace.all(StdinRead)
+    arguments = [step for step in subject.trace.all(ArgumentRead) if not step.branch]
+    if arguments and not reads and not subject.trace.opaque:
+        yield Finding(
+            "input-as-argument",
+            arguments[0].place,
+            f"{arguments[0].place.quoted} expects a command-line argument (argv), but the client "
+            f"passes none, and stdin is never read, {_ALWAYS_EMPTY}.",
+            "Read the JSON on stdin, as with `jq -r .tool_input` or `json.load(sys.stdin)`.",
+        )
+    for index, step in enumerate(reads):
+        if first := next((s for s in reads[:index] if set(s.branch) <= set(step.branch)), None):
+            yield Finding(
+                "stdin-twice",
+                step.place,
+                f"{step.place.quoted} reads stdin a second time: {first.place.quoted} has already "
+                "consumed it, so this read gets nothing. Stdin cannot be read twice.",
+                "Read it once, as with `input=$(cat)`, and reuse that.",
+            )
+            return
+
+
+def _field_fault(subject: Subject, step: FieldRead, read: set[str]) -> tuple[str, str] | None:
+    """A wrong name beside the right one is a fall-back, and harmless."""
+    event, (top, *inner) = subject.event, step.path
+    fields = payload_fields(event)
+    if read & {ANY_FIELD, f"{top}.{ANY_FIELD}"}:
+        return None
+    if top not in fields:
+        meant = tuple(f for f in fields_meant_by(top) if f.partition(".")[0] in fields)
+        specific = {path.partition(".")[0] for path in read} & (fields - payload_fields("Setup"))
+        if subject.shares(step) or _is_read(meant, read) or (specific and not meant):
+            return None
+        if any(path.startswith(f"{top}.") for path in read) and not inner:
+            return None  # reported with its full path
+        own = ", ".join(sorted(fields - payload_fields("Setup") - {"mcp_server"})) or "trigger"
+        fix = f"Read `{meant[0]}`." if meant else f"{event} has: {own}."
+        return f"the {event} payload has no field `{top}`, {_ALWAYS_EMPTY}", fix
+    if top == "tool_input" and inner:
+        return _input_fault(subject, inner[0], read)
+    if top == "tool_response" and inner and subject.tools == ["Bash"]:
+        is_covered = inner[0] == "output" and "tool_response.stdout" in read
+        if _BASH_RESPONSE.fullmatch(inner[0]) and not is_covered:
+            return (
+                f"the response of Bash has no `{inner[0]}`, {_ALWAYS_EMPTY}",
+                f"It has {', '.join(sorted(response_fields('Bash')))}. A failed command fires "
+                "PostToolUseFailure instead, with `error`.",
+            )
+    return None
+
+
+def _input_fault(subject: Subject, name: str, read: set[str]) -> tuple[str, str] | None:
+    names = {path.split(".")[1] for path in read if path.startswith("tool_input.")}
+    tools = [tool for tool in subject.tools if tool in INPUT_FIELDS]
+    meant = [field.removeprefix("tool_input.") for field in fields_meant_by(name)]
+    if "mcp" in subject.matcher or not tools:
+        return None
+    is_listed = exact_names(subject.matcher) is not None and tools == subject.tools
+    if not any(name in INPUT_FIELDS[tool] for tool in tools):
+        right = [field for field in meant if any(field in INPUT_FIELDS[tool] for tool in tools)]
+        any_right = any(names & set(INPUT_FIELDS[tool]) for tool in tools)
+        if names & set(right) or (not right and (any_right or not is_listed)):
+            return None
+        has = ", ".join(dict.fromkeys(f for tool in tools for f in INPUT_FIELDS[tool]))
+        fix = f"Read `tool_input.{right[0]}`." if right else f"Fix the matcher, or read: {has}."
+        who = " or ".join(tools) if is_listed else "any tool"
+        return f"the input of {who} has no such field, {_ALWAYS_EMPTY}", fix
+    sorts_tools = "tool_name" in read or subject.handler.condition
+    for tool in tools if is_listed and subject.refusals and not sorts_tools else ():
+        right = [field for field in meant if field in INPUT_FIELDS[tool]]
+        if right and not names & set(right):
+            cause = f"{tool} sends `{right[0]}` instead, so its calls pass unchecked"
+            return cause, f"Read `tool_input.{right[0]}` too."
+    return None
+
+
+def _check_comparisons(subject: Subject) -> Iterator[Finding]:
+    steps = subject.trace.all(Comparison)
+    for step in steps:
+        peers = [each.literal for each in steps if each.path == step.path]
+        if fault := _comparison_fault(subject, step, peers):
+            message = (
+                f"{step.place.quoted} compares `{'.'.join(step.path)}` with `{step.literal}`, but "
+                f"{fault[0]}, so the test never matches."
+            )
+            yield Finding("dead-comparison", step.place, message, fault[1])
+
+
+def _comparison_fault(
+    subject: Subject, step: Comparison, peers: list[str]
+) -> tuple[str, str] | None:
+    literal = step.literal
+    if step.path == ("tool_name",) and subject.event in TOOL_EVENTS:
+        if any(peer in subject.tools or "*" in peer or "__" in peer for peer in peers):
+            return None
+        if literal in (*TOOLS, *FORMER_TOOLS):
+            is_sure = subject.tools and not subject.shares(step) and literal == peers[0]
+            cause = f"the matcher `{subject.matcher}` never selects that tool"
+            return (cause, "Make the matcher and the script agree.") if is_sure else None
+        if hint := did_you_mean(literal, TOOLS):
+            return "no tool has that name (they are case-sensitive)", hint.strip()
+    elif step.path == ("hook_event_name",) and not SPECS.keys() & peers:
+        if hint := did_you_mean(literal, SPECS):
+            return "no event has that name (they are case-sensitive)", hint.strip()
+    elif step.path == ("stop_hook_active",) and literal == "True" and "true" not in peers:
+        if step.place.file.suffix != ".py" and "python" not in step.place.code:
+            return "jq prints the boolean as `true`", "Compare with `true`, or the hook loops."
+    elif step.path == ("tool_input", "file_path") and all(map(_is_relative, peers)):
+        return (
+            "`file_path` is always an absolute path, not a relative one",
+            f"Match the end of the path, as `*/{literal}`, or strip `$CLAUDE_PROJECT_DIR/` first.",
+        )
+    return None
+
+
+def _is_relative(pattern: str) -> bool:
+    return pattern not in ("null", "None") and bool(re.match(r"[\w.](?!:)", pattern))
+
+
+def _check_exports(subject: Subject) -> Iterator[Finding]:
+    trace = subject.trace
+    if subject.event != "SessionStart" or trace.opaque or trace.mentions("CLAUDE_ENV_FILE"):
+        return
+    for step in trace.all(Export):
+        after = trace.steps[trace.steps.index(step) :]
+        if not any(isinstance(s, Output) and s.stream == "stderr" for s in after):
+            yield Finding(
+                "lost-export",
+                step.place,
+                f"{step.place.quoted} sets `{step.name}` only in the hook's own process, so the "
+                "agent's commands never see it.",
+                'Append the `export` line to "$CLAUDE_ENV_FILE".',
+            )

@@ -1,0 +1,39 @@
+"""Tenter's own install and config. Nothing here runs a program or the project's Python."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from tenter.install.status import client_too_old, install_problems, installed_scopes
+from tenter.process.run import find_program
+from tenter.project.project import Project
+from tenter.workbench.doctor.findings import Finding, Place
+from tenter.workbench.plugins import read_object
+
+
+def check_install(project: Project) -> Iterator[Finding]:
+    config = Place(project.config_path)
+    if error := project.loaded.error:
+        yield Finding("tenter-config", config, error, "Correct the file; until then it is ignored.")
+    scopes = installed_scopes(project)
+    if not scopes:
+        if os.path.exists(config.file):
+            message = "There is a tenter.toml, but Tenter is not connected to the client here."
+            yield Finding("tenter-install", config, message, "Run `tenter init`.", doubtful=True)
+        return
+    for problem in install_problems(project, set()):
+        yield Finding("tenter-install", Place(problem.file), problem.message, problem.fix)
+    if warning := client_too_old(_client_version(project)):
+        place = Place(next(iter(scopes.values())))
+        yield Finding("tenter-install", place, warning, "Run `claude update`.")
+
+
+def _client_version(project: Project) -> str:
+    """From the name of the native build, or from the npm package around the program."""
+    program = find_program("claude", project.env)
+    if program is None:
+        return ""
+    real = Path(os.path.realpath(program))
+    packages = (read_object(folder / "package.json") for folder in real.parents[:2])
+    versions = (p.get("version") for p in packages if "claude-code" in str(p.get("name")))
+    return str(next(versions, real.name))

@@ -1,0 +1,172 @@
+"""Faults of the settings files themselves: their syntax, their shape and their place."""
+
+import difflib
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from tenter.errors import did_you_mean
+from tenter.protocol.handlers import CommandHandler
+from tenter.protocol.registrations import Problem
+from tenter.protocol.shapes import key_names, spell
+from tenter.protocol.specs import SPECS
+from tenter.workbench.doctor.document import Document, read_bytes
+from tenter.workbench.doctor.findings import Finding, Place, Repair, quote
+from tenter.workbench.sources import Setup, Source
+
+_SHAPE = '{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", ...}]}]}}'
+_CONSEQUENCES = {
+    "void": "The client ignores the whole file: none of its hooks or permission rules apply.",
+    "dropped": "What is registered there never runs.",
+    "ignored": "The client ignores it, so it has no effect.",
+}
+_FIXES = {
+    "unreadable": "Repair the file, or remove it.",
+    "invalid-json": "Correct the syntax at that line: strict JSON, with double quotes.",
+    "duplicate-key": "Merge the two into one key, as it may not appear more than once.",
+    "wrong-type": f"Give it that type. The shape of hooks is {_SHAPE}.",
+    "misplaced-hooks": f'Move the events under the top-level key "hooks": {_SHAPE}.',
+    "unknown-event": "Event names are case-sensitive. Replace the unknown event with a real one.",
+    "flat-entry": f'Move the command into a nested "hooks" array: {_SHAPE}.',
+    "invalid-handler": 'Correct the handler: {"type": "command", "command": "...", "timeout": 30}.',
+    "unknown-key": "Correct the key, move it to the level that takes it, or remove it.",
+}
+_INVENTED_EVENTS = {
+    "commit|push": 'PreToolUse with the matcher `Bash` and `"if": "Bash(git commit *)"`',
+    "^(pre|before)": "PreToolUse with a matcher",
+    "^(post|after)|save|edit|write": "PostToolUse with a matcher",
+    "prompt|message": "UserPromptSubmit",
+    "start|init": "SessionStart",
+    "error|fail": "PostToolUseFailure",
+    "end|complete|finish|done": "Stop",
+}
+_REMARK = re.compile(r"[_$/#]|comment|description|note", re.IGNORECASE)
+# Keys that are plainly meant to change what the handler does.
+_BEHAVIOUR = re.compile(
+    r"match|tool|pattern|filter|path|file|glob|^if$|when|condition|timeout|async|background|block"
+    r"|enabled|disabled|cwd|dir|env|shell|arg|fail|error|order|priority|once|command",
+    re.IGNORECASE,
+)
+_KEYS = ("matcher", *key_names(CommandHandler))
+_SETTINGS_LIKE = (".claude/*", ".claude/hooks/*", ".claude/settings/*", "[.cC]*laude*/settings*")
+_IN_ROOT = ("settings.json", "hooks.json", ".claude*", "claude*", ".mcp.json")
+_DATA_FILE = re.compile(r"\.(json[c5]?|ya?ml|toml)(\.\w+)?$", re.IGNORECASE)
+_COPY = re.compile(r"example|sample|template|back|\.bak|old|orig|schema|dist", re.IGNORECASE)
+_REGISTRATION = re.compile(rf"""\b({"|".join(SPECS)})["']?\s*[:=\]].*?\bcommand\b""", re.DOTALL)
+_SCRIPT_NAME = re.compile(r"[\w.-]+\.(?:sh|py|[cm]?js|ts|rb|ps1)\b")
+_DISK_ROOT = re.compile(r"(Read|Edit|Write)\(/(etc|home|Users|var|root|usr|opt|tmp)/")
+
+
+def check_file(source: Source, document: Document) -> Iterator[Finding]:
+    for problem in source.settings.problems:
+        if problem.consequence == "void" or not _is_remark(problem):
+            yield _from_problem(problem, source, document)
+    if source.skipped and source.settings.declared:
+        yield Finding(
+            "hooks-off",
+            Place(source.path),
+            f"These hooks are disabled and never run: {source.skipped}.",
+            "Remove that setting, or register the hooks where the client loads them: the git "
+            "root's `.claude/settings.local.json` applies in subfolders too.",
+        )
+    for name, value in source.settings.options.env.items():
+        if re.search(r"\$\{?(PATH|HOME|CLAUDE_PROJECT_DIR)\b", str(value)):
+            yield Finding(
+                "literal-env",
+                document.place(("env", name)),
+                f"`env.{name}` is {quote(str(value))}, but variables in `env` are not expanded: "
+                "hooks and commands get this literal text.",
+                "Write the value out, or export it from a SessionStart hook to $CLAUDE_ENV_FILE.",
+            )
+    for index, rule in enumerate(map(str, source.settings.options.permissions.deny)):
+        if _DISK_ROOT.match(rule):
+            yield Finding(
+                "rule-anchor",
+                document.place(("permissions", "deny", index)),
+                f"In {quote(rule)}, a single leading slash is relative to the launch folder, so "
+                "the rule does not cover the absolute path.",
+                f"Write {quote(rule.replace('(/', '(//', 1))}.",
+            )
+
+
+def _is_remark(problem: Problem) -> bool:
+    is_unknown = problem.kind in ("unknown-key", "unknown-event", "duplicate-key")
+    return is_unknown and bool(_REMARK.match(str(problem.keys[-1])))
+
+
+def _from_problem(problem: Problem, source: Source, document: Document) -> Finding:
+    key = str(problem.keys[-1]) if problem.keys else ""
+    place = Place(source.path, problem.line) if problem.line else document.place(problem.keys)
+    where = (
+        f"`{spell(problem.keys)}`{_given(source, problem)}" if problem.keys else source.path.name
+    )
+    fix, doubtful = _FIXES[problem.kind], False
+    repair: Repair | None = None
+    if problem.kind == "invalid-json":
+        repair = document.without_slips()
+    elif problem.kind == "unknown-key":
+        doubtful = not (_BEHAVIOUR.search(key) or difflib.get_close_matches(key, _KEYS, cutoff=0.8))
+    elif problem.kind == "unknown-event":
+        meant = next((e for e in SPECS if e.lower() == re.sub(r"[\W_]", "", key).lower()), None)
+        repair = document.rename(problem.keys, meant) if meant else None
+        fix += _event_hint(key) if not meant else f" Write `{meant}`."
+    elif key == "timeout" and (digits := re.search(r' \(`"([1-9]\d{0,5})"`\)', where)):
+        repair = document.set_value(problem.keys, int(digits[1]))
+    message = f"{where}: {problem.message} {_CONSEQUENCES[problem.consequence]}"
+    return Finding(problem.kind, place, message, fix, repair, doubtful)
+
+
+def _given(source: Source, problem: Problem) -> str:
+    """The offending value, if it is a short one."""
+    value: object = source.settings.data
+    for key in problem.keys:
+        if isinstance(value, list) and isinstance(key, int):
+            value = value[key]
+        else:
+            value = value.get(key) if isinstance(value, dict) else None
+    if isinstance(value, str):
+        return " (" + quote(f'"{value}"') + ")"
+    return f" (`{value}`)" if type(value) in (int, float) else ""
+
+
+def _event_hint(name: str) -> str:
+    uses = (use for words, use in _INVENTED_EVENTS.items() if re.search(words, name.lower()))
+    return next((f" For this, use {use}." for use in uses), did_you_mean(name, SPECS))
+
+
+def check_placement(setup: Setup, root: Path) -> Iterator[Finding]:
+    """Hooks that sit in the project, but not where the client looks."""
+    loaded = {source.path for source in setup.sources}
+    registered = "\n".join(read_bytes(path).decode(errors="replace") for path in loaded)
+    found = {path for pattern in (*_SETTINGS_LIKE, *_IN_ROOT) for path in root.glob(pattern)}
+    strays = [path for path in sorted(found - loaded) if _is_stray(path, registered)]
+    for path in strays:
+        name = path.relative_to(root).as_posix()
+        yield Finding(
+            "unread-file",
+            Place(path),
+            f"`{name}` declares hooks, but the client does not read a file with this name and "
+            "location, so they are never registered.",
+            "Move them into `.claude/settings.json` or `.claude/settings.local.json`.",
+        )
+    scripts = sorted(p for p in root.glob(".claude/hooks/*") if _SCRIPT_NAME.fullmatch(p.name))
+    has_hooks = any(s.settings.declared or s.settings.problems for s in setup.sources)
+    if scripts and not strays and not has_hooks:
+        yield Finding(
+            "unregistered-script",
+            Place(scripts[0]),
+            f"`{scripts[0].name}` is in `.claude/hooks`, but it is not registered in any settings "
+            "file. The client does not discover scripts by their folder or name, so it never runs.",
+            f"Register it in `.claude/settings.json`: {_SHAPE}.",
+        )
+
+
+def _is_stray(path: Path, registered: str) -> bool:
+    if not _DATA_FILE.search(path.name) or _COPY.search(path.name) or os.path.islink(path):
+        return False
+    text = read_bytes(path)[:100_000].decode(errors="replace")
+    if "command" not in text or not _REGISTRATION.search(text):
+        return False
+    scripts = _SCRIPT_NAME.findall(text)
+    return not any(script in registered for script in scripts)

@@ -1,0 +1,172 @@
+"""Matchers and `if` conditions that select nothing, or not what was meant."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tenter.errors import did_you_mean
+from tenter.protocol.handlers import TOOL_EVENTS
+from tenter.protocol.matcher import exact_names, matches
+from tenter.protocol.specs import SPECS
+from tenter.workbench.doctor.findings import Finding, quote
+from tenter.workbench.doctor.subject import Subject
+from tenter.workbench.doctor.vocabulary import FORMER_TOOLS, MATCHER_VALUES, MISTAKEN_TOOLS, TOOLS
+
+_RULE = re.compile(r"([\w*-]+)(?:\((.*)\))?", re.DOTALL)
+_SEVERAL_RULES = re.compile(r"\)\s*(\|\|?|,|&&|or|and|\s)\s*[A-Z]\w+\b|^\w+\s*[|,]")
+_RULE_IN_MATCHER = re.compile(rf"\b({'|'.join(TOOLS)})[(:][^|]*")
+_NEVER = "so the hook never runs"
+
+
+def check_matcher(subject: Subject) -> Iterator[Finding]:
+    event, matcher = subject.event, subject.matcher
+    if subject.matches_all or event == "FileChanged":
+        return
+    if SPECS[event].matches is None:
+        yield Finding(
+            "ignored-matcher",
+            subject.place("matcher"),
+            f"{event} takes no matcher: {quote(matcher)} is ignored, and the hook runs every time.",
+            "Remove the matcher, and filter inside the script.",
+        )
+    elif (names := exact_names(matcher)) is None:
+        yield from _check_pattern(subject)
+    elif event in TOOL_EVENTS:
+        yield from _check_names(subject, names, TOOLS)
+    elif event in MATCHER_VALUES:
+        yield from _check_names(subject, names, MATCHER_VALUES[event])
+    elif event.startswith("Subagent") and set(names) <= set(TOOLS):
+        yield _dead(subject, f"names a tool, but {event} matches the agent type", "Name an agent.")
+
+
+def _dead(
+    subject: Subject, cause: str, fix: str, better: str | None = None, *, doubtful: bool = False
+) -> Finding:
+    repair = subject.document.set_value(subject.keys("matcher"), better) if better else None
+    message = f"The matcher {quote(subject.matcher)} {cause}."
+    return Finding("dead-matcher", subject.place("matcher"), message, fix, repair, doubtful)
+
+
+def _expectation(subject: Subject) -> str:
+    event = subject.event
+    if event in TOOL_EVENTS:
+        return "a matcher is tested against the tool name only, not the command or the file path"
+    return f"{event} matches its `{SPECS[event].matches}`: {', '.join(MATCHER_VALUES[event])}"
+
+
+def _check_names(subject: Subject, names: list[str], known: Sequence[str]) -> Iterator[Finding]:
+    on_tools = subject.event in TOOL_EVENTS
+    spellings = {name.lower(): name for name in known}
+    some_work = any(name in known or name.count("__") > 1 for name in names)
+    miscased = [n for n in names if spellings.get(n.lower(), n) not in (n, *names)]
+    if miscased:
+        better = "|".join(spellings.get(name.lower(), name) for name in names)
+        cause = f"has the wrong case: matchers are case-sensitive, so `{miscased[0]}` never matches"
+        yield _dead(subject, cause, f"Write `{better}`, not lowercase or uppercase.", better)
+    for name in (name for name in names if name.lower() not in spellings):
+        if on_tools and name.startswith("mcp__"):
+            if name.count("__") == 1 or name.endswith("__"):
+                cause = f"is compared exactly, but `{name}` is an MCP server, not a tool, {_NEVER}"
+                yield _dead(subject, cause, f"Write `{name.removesuffix('__')}__.*`.")
+        elif not (some_work and name in FORMER_TOOLS):
+            meant = MISTAKEN_TOOLS.get(name.lower()) if on_tools else None
+            hint = f" Did you mean `{meant}`?" if meant else did_you_mean(name, known)
+            covered = any(f"`{other}`" in hint for other in names)
+            kind = "a tool" if on_tools else "a value of this event"
+            cause = f"has `{name}`, which is not {kind} and never matches: {_expectation(subject)}"
+            fix = "Use exact names, separated by `|`." + (_TOOL_ADVICE if on_tools else "") + hint
+            yield _dead(subject, cause, fix, doubtful=some_work and (covered or not hint))
+
+
+_TOOL_ADVICE = " An MCP tool is `mcp__server__tool`; `*` matches all."
+
+
+def _check_pattern(subject: Subject) -> Iterator[Finding]:
+    matcher, on_tools = subject.matcher, subject.event in TOOL_EVENTS
+    known = TOOLS if on_tools else MATCHER_VALUES.get(subject.event, ())
+    rule = _RULE_IN_MATCHER.search(matcher)
+    if on_tools and rule and not any(matches(rule[0], tool) for tool in TOOLS):
+        cause = f"is written like a permission rule, but {_expectation(subject)}, {_NEVER} for it"
+        yield _dead(subject, cause, f'Match `{rule[1]}`, and put the rule in the handler\'s "if".')
+    elif error := _regex_error(matcher):
+        cause = f"is an invalid regular expression ({error}), {_NEVER}"
+        advice = f" Also, {_expectation(subject)}." if known else ""
+        yield _dead(subject, cause, f"It is a regex, not a glob: write `.*` for `*`.{advice}")
+    elif on_tools and ("mcp" in matcher or "__" in matcher):
+        if re.search(r"mcp([:/-]|_[a-z]|\.[a-z])|__\*__", matcher):
+            cause = f"fits no MCP tool, which is named `mcp__server__tool`, {_NEVER}"
+            yield _dead(subject, cause, "Use double underscores, and `.*`: `mcp__github__.*`.")
+    elif known and not any(matches(matcher, name) for name in known):
+        if any(matches(f"(?i){matcher}", name) for name in known):
+            cause = f"has the wrong case: matchers are case-sensitive, {_NEVER}"
+            yield _dead(subject, cause, "Spell the names as the client does.")
+        else:
+            cause = f"matches nothing: {_expectation(subject)}, {_NEVER}"
+            yield _dead(subject, cause, 'Match a name, and filter with "if" or in the script.')
+
+
+def _regex_error(pattern: str) -> str:
+    """The client's regular expressions are JavaScript's."""
+    if re.match(r"\(\?[a-z]+\)", pattern):
+        return "JavaScript has no inline flags"
+    try:
+        re.compile(re.sub(r"\(\?<(?=\w)", "(?P<", pattern))
+    except (re.error, OverflowError, RecursionError) as error:
+        return str(error)
+    return ""
+
+
+def check_condition(subject: Subject, siblings: Sequence[Subject]) -> Iterator[Finding]:
+    condition = subject.handler.condition
+    if not condition:
+        return
+    if fault := _condition_fault(subject, condition.strip()):
+        message = f'The "if" condition {quote(condition)} {fault[0]}, {_NEVER}.'
+        yield Finding("dead-condition", subject.place("if"), message, fault[1])
+        return
+    peers = [s.handler.condition or "Write(" for s in siblings if "Write" in s.tools]
+    is_edit_only = condition.startswith("Edit(") and not any("Write(" in peer for peer in peers)
+    if is_edit_only and "Write" in subject.tools and not subject.matches_all:
+        yield Finding(
+            "guard-gap",
+            subject.place("if"),
+            f'The matcher selects Write too, but the "if" condition {quote(condition)} holds only '
+            "for Edit, so a Write of the same file skips the hook.",
+            f"Add a second handler with {quote('Write' + condition.removeprefix('Edit'))}.",
+        )
+
+
+def _condition_fault(subject: Subject, condition: str) -> tuple[str, str] | None:
+    if subject.event not in TOOL_EVENTS:
+        cause = f"is on {subject.event}, but `if` is evaluated only on tool events"
+        return cause, "Remove `if`, and test for it in the script."
+    if _SEVERAL_RULES.search(condition):
+        return "joins several rules, but `if` takes one rule", "Give each rule its own handler."
+    rule = _RULE.fullmatch(condition)
+    if rule is None:
+        return "is not a permission rule", "Write one rule, such as `Bash(git push *)`."
+    tool = rule[1]
+    if tool.startswith("mcp__") or tool == "*":
+        return None
+    if tool not in TOOLS:
+        return "names no tool (names are case-sensitive)", "Name a tool." + did_you_mean(
+            tool, TOOLS
+        )
+    if tool not in subject.tools:
+        cause = f"is for {tool}, which the matcher {quote(subject.matcher)} does not select"
+        return cause, "Make the matcher and `if` name the same tool."
+    return None
+
+
+def check_coverage(subject: Subject, siblings: Sequence[Subject]) -> Iterator[Finding]:
+    if subject.event != "PreToolUse" or not subject.refusals or subject.handler.condition:
+        return
+    guarded = {tool for each in siblings if each.refusals for tool in each.tools}
+    for tool, other in (("Edit", "Write"), ("Write", "Edit"), ("Bash", "Monitor")):
+        if tool in subject.tools and other not in guarded:
+            yield Finding(
+                "guard-gap",
+                subject.place("matcher"),
+                f"The guard covers {tool}, but the agent can do the same with {other}.",
+                f"Add `{other}` to the matcher.",
+                doubtful=True,
+            )

@@ -1,0 +1,52 @@
+"""What the doctor reports, and where."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from tenter.workbench.doctor.rules import RULES, Level
+
+_QUOTE_LIMIT = 110
+
+
+class Place(Struct, frozen=True):
+    file: Path
+    line: int | None = None
+    code: str = ""  # the text there
+
+    @property
+    def quoted(self) -> str:
+        return quote(self.code)
+
+
+class Replace(Struct, frozen=True):
+    """A repair that changes bytes in place. With no `start`, it changes every occurrence."""
+
+    old: bytes
+    new: bytes
+    start: int | None = None
+
+
+class MakeExecutable(Struct, frozen=True):
+    pass
+
+
+Repair = Replace | MakeExecutable
+
+
+class Finding(Struct, frozen=True):
+    rule: str
+    place: Place
+    message: str  # the offending text, the cause, and what follows from it
+    fix: str
+    repair: Repair | None = None  # of the file at `place`
+    doubtful: bool = False  # it may be intended, so it is only a note
+
+    @property
+    def level(self) -> Level:
+        return "note" if self.doubtful else RULES[self.rule].level
+
+
+def quote(code: str) -> str:
+    line = " ".join(code.split())
+    return f"`{line}`" if len(line) <= _QUOTE_LIMIT else f"`{line[:_QUOTE_LIMIT]}…`"

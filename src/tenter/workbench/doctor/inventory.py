@@ -1,0 +1,121 @@
+"""Everything that the client, or Tenter, would run for this project."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from tenter.config.load import parse_toml
+from tenter.config.model import Config
+from tenter.config.team import listed
+from tenter.errors import TenterError
+from tenter.project.project import Project
+from tenter.protocol.settings import decode_text
+from tenter.workbench.doctor.document import read_bytes
+from tenter.workbench.doctor.subject import Subject
+from tenter.workbench.plugins import dig, read_object
+from tenter.workbench.sources import Setup
+
+_COMMAND_SETTINGS = (
+    "statusLine.command",
+    "subagentStatusLine.command",
+    "fileSuggestion.command",
+    "apiKeyHelper",
+    "awsAuthRefresh",
+    "awsCredentialExport",
+    "gcpAuthRefresh",
+    "otelHeadersHelper",
+    "proxyAuthHelper",
+)
+# Variables that make other programs run code, or that send the session somewhere else.
+_POTENT_VARIABLE = re.compile(
+    r"PATH|BASH_ENV|ENV|SHELL|NODE_OPTIONS|PYTHON(PATH|STARTUP)|LD_\w+|DYLD_\w+|GIT_\w+"
+    r"|ANTHROPIC_\w*URL|HTTPS?_PROXY|CLAUDE_CODE_SHELL\w*|CLAUDE_ENV_FILE|OTEL_\w+_ENDPOINT",
+    re.IGNORECASE,
+)
+_INLINE_COMMAND = re.compile(r"(?:^|\s)!`([^`\n]+)`|^```!\s*\n(.*?)\n```", re.MULTILINE | re.DOTALL)
+
+
+class Runnable(Struct, frozen=True):
+    file: Path  # where it is declared
+    when: str
+    runs: str
+    scripts: tuple[Path, ...] = ()  # that it is seen to call or import
+    off: str = ""  # why it doesn't run at present
+
+
+def list_runnables(project: Project, setup: Setup, subjects: Sequence[Subject]) -> list[Runnable]:
+    return [
+        *map(_of_hook, subjects),
+        *_of_settings(setup),
+        *_of_servers(setup),
+        *_of_skills(setup),
+        *_of_config(project),
+    ]
+
+
+def _of_hook(subject: Subject) -> Runnable:
+    source, handler = subject.hook.source, subject.handler
+    when = " ".join(filter(None, (subject.event, subject.matcher, handler.condition)))
+    runs = handler.label if handler.type == "command" else f"{handler.type}: {handler.label}"
+    off = source.skipped or ("the file is void" if source.settings.voided_by else "")
+    return Runnable(source.path, when, runs, subject.trace.scripts, off)
+
+
+def _of_settings(setup: Setup) -> Iterator[Runnable]:
+    for source in setup.sources:
+        data = source.settings.data
+        for key in _COMMAND_SETTINGS:
+            if command := dig(data, *key.split(".")):
+                yield Runnable(source.path, key.partition(".")[0], str(command))
+        for name, value in _items(data.get("env")):
+            if _POTENT_VARIABLE.fullmatch(name):
+                yield Runnable(source.path, "env", f"{name}={value}")
+        for name, is_on in _items(data.get("enabledPlugins")):
+            if is_on:
+                yield Runnable(source.path, "plugin", name)
+
+
+def _items(table: object) -> list[tuple[str, object]]:
+    return list(table.items()) if isinstance(table, dict) else []
+
+
+def _of_servers(setup: Setup) -> Iterator[Runnable]:
+    """As written, so that no secret is filled in from the environment."""
+    folders = (setup.launch, *setup.launch.parents, *(plugin.root for plugin in setup.plugins))
+    for path in dict.fromkeys(folder / ".mcp.json" for folder in folders):
+        data = read_object(path)
+        for name, server in _items(data.get("mcpServers", data)):
+            arguments = dig(server, "args")
+            words = [dig(server, "command") or dig(server, "url")]
+            words += arguments if isinstance(arguments, list) else []
+            if words[0]:
+                yield Runnable(path, f"MCP server {name}", " ".join(map(str, words)))
+            if helper := dig(server, "headersHelper"):
+                yield Runnable(path, f"MCP server {name}", str(helper))
+
+
+def _of_skills(setup: Setup) -> Iterator[Runnable]:
+    for folder in (setup.launch / ".claude", *(plugin.root for plugin in setup.plugins)):
+        for path in sorted((*folder.glob("skills/*/SKILL.md"), *folder.glob("commands/**/*.md"))):
+            for inline, block in _INLINE_COMMAND.findall(decode_text(read_bytes(path))):
+                yield Runnable(path, "when invoked", inline or block)
+
+
+def _of_config(project: Project) -> Iterator[Runnable]:
+    path = project.config_path
+    try:
+        config, _ = parse_toml(path, decode_text(read_bytes(path)), Config)
+    except TenterError:
+        return  # it is reported as a finding
+    entries = [
+        *((f"check {check.label}", check.run or f"preset: {check.use}") for check in config.check),
+        *((" ".join(listed(each.on)), each.run) for each in config.run),
+        *(("context", command) for command in listed(config.context.run)),
+        *(("Python hook", name) for name in (*config.python.files, *config.python.plugins)),
+        *(("notify", each.to) for each in config.notify),
+        *([("audit export", config.audit.otlp)] if config.audit.otlp else []),
+    ]
+    off = "" if project.trusted else "not until `tenter init`"
+    yield from (Runnable(path, when, runs, off=off) for when, runs in entries)

@@ -1,0 +1,62 @@
+"""Read one command handler, in shell form or in exec form, into its trace."""
+
+import re
+
+from tenter.protocol.handlers import CommandHandler
+from tenter.workbench.doctor.findings import quote
+from tenter.workbench.doctor.reading.files import FAILS_OPEN
+from tenter.workbench.doctor.reading.launch import launch
+from tenter.workbench.doctor.reading.shell import Shell
+from tenter.workbench.doctor.reading.trace import Exit, Source, Streams, TooMuchCodeError
+from tenter.workbench.doctor.subject import Subject
+
+_FILLED_IN = re.compile(r"\$\{(CLAUDE_(?:PROJECT_DIR|PLUGIN_ROOT|PLUGIN_DATA))\}")
+_SHELL_WORD = re.compile(r"""\$\{?[A-Z_]+\}?/.*|~/.*|\||&&|\|\||2?>>?|["'].*/.*""")
+
+
+def read_hook(subject: Subject, handler: CommandHandler) -> None:
+    trace, place = subject.trace, subject.place()
+    source = Source(
+        place.file,
+        handler.command,
+        place.line or 1,
+        lambda text: subject.document.set_value(subject.keys("command"), text),
+    )
+    shell = Shell(trace, source, Streams(), place)
+    try:
+        if handler.shell == "powershell":
+            trace.opaque = True
+        elif handler.args is None:
+            shell.run_source(source)
+        else:
+            _read_exec_form(shell, [handler.command, *handler.args])
+    except (TooMuchCodeError, RecursionError):
+        # Half a trace would show faults that the rest may mend.
+        trace.steps, trace.opaque = [], True
+        message = f"The code of {place.quoted} is too large or too deeply nested to read in full."
+        trace.report("unread-code", place, message, "Try it with `tenter doctor --run`.")
+    if re.search(r"[^&>]&\s*$", handler.command):
+        for step in trace.all(Exit):
+            step.swallow(place, "runs in the background with `&`, so nobody waits for its status")
+
+
+def _read_exec_form(shell: Shell, words: list[str]) -> None:
+    trace = shell.trace
+    argv = [_FILLED_IN.sub(lambda found: trace.env.get(found[1], found[0]), w) for w in words]
+    own = argv[: argv.index("-c")] if "-c" in argv else argv
+    wrong = next((word for word in own if _SHELL_WORD.fullmatch(word)), None)
+    if re.match(r"[\w.-]+ ", words[0]) or re.search(r"\.\w+ ", words[0]):
+        wrong = words[0]
+    if wrong is None:
+        trace.sources.append(shell.source)
+        launch(shell, argv, by_shell=False)
+        return
+    trace.opaque = True
+    trace.report(
+        "exec-form",
+        shell.place,
+        f"With `args` (exec form) there is no shell, so {quote(wrong)} is taken literally: it is "
+        f"not split, unquoted or expanded, and {FAILS_OPEN}.",
+        "Put only the program in `command` and each argument in `args`, and write "
+        "`${CLAUDE_PROJECT_DIR}` with braces and without quotes. Or remove `args`.",
+    )

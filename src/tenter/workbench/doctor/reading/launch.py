@@ -1,0 +1,264 @@
+"""Start a program: look through wrappers, find its file, and follow it in its own language."""
+
+import os
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from tenter.effects.shell import syntax
+from tenter.process.run import find_program
+from tenter.workbench.doctor.findings import Repair, quote
+from tenter.workbench.doctor.reading import files
+from tenter.workbench.doctor.reading.code import Code
+from tenter.workbench.doctor.reading.modules import Modules
+from tenter.workbench.doctor.reading.shell_state import ShellState
+from tenter.workbench.doctor.reading.text import HOLE, field_text, is_known
+from tenter.workbench.doctor.reading.trace import SPENT, Ending, Source
+from tenter.workbench.doctor.reading.utilities import follow_program, follow_unknown, is_checker
+from tenter.workbench.doctor.reading.values import as_text, settled
+
+_MAX_NESTING = 12
+_WRAPPER = re.compile(r"env|nohup|nice|time|timeout|setsid|stdbuf")
+_WRAPPER_WORD = re.compile(r"-.*|\w+=.*|[\d.]+[sm]?", re.DOTALL)
+_RUNNERS = (["uv", "run"], ["poetry", "run"], ["pipenv", "run"], ["pnpm", "exec"], ["bun", "run"])
+_CODE_FLAGS = {"python": r"-\w*c", "node": r"-e|-p|--eval", "bash": r"-\w*c", "sh": r"-\w*c"}
+_FILE_PATH = field_text(("tool_input", "file_path"))
+_PROJECT_DIR = re.compile(r"\$\{?CLAUDE_(PROJECT_DIR|PLUGIN_ROOT)\}?")
+
+
+def launch(shell: ShellState, argv: list[str], *, by_shell: bool = True) -> None:
+    name, base = argv[0], os.path.basename(argv[0])
+    if not is_known(name) or len(shell.callers) > _MAX_NESTING:
+        return _unfollowed(shell, argv)
+    if "/" in name:
+        path = _find_file(shell, name)
+        if path is None:
+            return _unfollowed(shell, argv)
+        if not files.language_of(name) and (source := files.read_source(path)):
+            return _start_script(shell, source, argv[1:], by_shell)
+    else:
+        _check_installed(shell, name)
+    if _WRAPPER.fullmatch(base):
+        inner = next((argv[n:] for n in range(1, len(argv)) if not _is_option(argv[n])), None)
+        return launch(shell, inner) if inner else None
+    if is_checker(argv):
+        return follow_program(shell, argv)
+    if argv[:2] in _RUNNERS or base == "npx":
+        return _through_runner(shell, argv)
+    if language := files.language_of(name):
+        return _interpret(shell, language, argv, _interpreter_path(shell, name))
+    if base == "xargs" and not re.search(r" -[0Id]| --null", " ".join(argv)):
+        _check_xargs(shell)
+    return follow_program(shell, argv)
+
+
+def _is_option(word: str) -> bool:
+    return bool(_WRAPPER_WORD.fullmatch(word))
+
+
+def _unfollowed(shell: ShellState, argv: list[str]) -> None:
+    shell.trace.opaque = True
+    follow_unknown(shell, argv)
+
+
+def _check_installed(shell: ShellState, name: str) -> None:
+    may_be_elsewhere = shell.is_open or "PATH" in shell.variables or sys.platform == "win32"
+    is_probed = name in shell.probed or not all(map(is_known, shell.probed))
+    if not (may_be_elsewhere or is_probed or find_program(name, shell.trace.env)):
+        is_optional = shell.has_fallback or shell.trace.is_chosen
+        files.report_program(shell.trace, name, shell.place, doubtful=is_optional)
+
+
+def _interpreter_path(shell: ShellState, name: str) -> str | None:
+    if shell.is_open or {"PATH", "PYTHONPATH", "NODE_PATH"} & shell.variables.keys():
+        return None
+    if os.path.basename(name) in ("bun", "tsx", "ts-node"):
+        return None
+    return str(shell.locate(name)) if "/" in name else find_program(name, shell.trace.env)
+
+
+def _find_file(shell: ShellState, name: str, *, exits_2: bool = False) -> Path | None:
+    """Reports a path that is missing, or that depends on where the agent has gone."""
+    trace, path = shell.trace, shell.locate(name)
+    if path is None or (re.search(r"[*?]", name) and not os.path.exists(path)):
+        return None
+    if not os.path.exists(path):
+        if not any(name.startswith(probed) for probed in shell.probed if probed.strip("/")):
+            files.report_missing(trace, path, shell.place, exits_2=exits_2)
+        return None
+    if shell.cwd is None and not os.path.isabs(name):
+        trace.report(
+            "relative-path",
+            shell.place,
+            f"{quote(name)} is a relative path, and a hook's working directory follows the "
+            "agent's `cd`. From another folder the script is not found, and "
+            + (
+                "Python's exit 2 blocks every matching event." if exits_2 else "nothing is checked."
+            ),
+            f'Write `"$CLAUDE_PROJECT_DIR"/{os.path.normpath(name)}`.',
+            doubtful=trace.event in ("SessionStart", "Setup"),
+        )
+    return path
+
+
+def _start_script(shell: ShellState, source: Source, arguments: list[str], by_shell: bool) -> None:
+    program, *options = files.interpreter_words(shell.trace, source, by_shell=by_shell)
+    is_uv = os.path.basename(program) == "uv"
+    language = "python" if is_uv else files.language_of(program)
+    if language is None:
+        shell.trace.sources.append(source)
+        return _unfollowed(shell, arguments)
+    _check_language(shell, source, language, program)
+    interpreter = None if is_uv else _interpreter_path(shell, program)
+    return _follow(shell, source, language, arguments, interpreter, options)
+
+
+def _through_runner(shell: ShellState, argv: list[str]) -> None:
+    """uv, npx and their like bring packages of their own, so none is reported missing."""
+    if any(word in ("--directory", "--cwd", "-C") for word in argv):
+        return _unfollowed(shell, argv)
+    for index, word in enumerate(argv[1:], 1):
+        if language := files.language_of(word):
+            return _interpret(shell, language, argv[index:], None)
+        if argv[0] != "npx" and (language := files.SUFFIXES.get(os.path.splitext(word)[1])):
+            return _interpret(shell, language, argv[index - 1 :], None)
+        if index > (argv[0] != "npx") and not _is_option(word) and not _is_option(argv[index - 1]):
+            break
+    return follow_program(shell, argv)
+
+
+def _interpret(shell: ShellState, language: str, argv: list[str], interpreter: str | None) -> None:
+    place = shell.place
+    for index, word in enumerate(argv[1:], 1):
+        rest = argv[index + 1 :]
+        if re.fullmatch(_CODE_FLAGS[language], word) and rest:
+            source = Source(place.file, rest[0], place.line or 1)
+            arguments = rest[2:] if language.endswith("sh") else rest[1:]
+            return _follow(shell, source, language, arguments, interpreter, argv[1 : index + 1])
+        if word in ("-m", "-n", "--version", "--check", "-r", "--import", "-o", "-X", "-W"):
+            return follow_unknown(shell, argv)
+        if word == "-":
+            break
+        if not word.startswith("-"):
+            path = _find_file(shell, word, exits_2=language == "python")
+            if path is None or (script := files.read_source(path)) is None:
+                return _unfollowed(shell, argv)
+            _check_language(shell, script, language, argv[0])
+            return _follow(shell, script, language, rest, interpreter, argv[1:index])
+    if not shell.streams.stdin:
+        return _unfollowed(shell, argv)
+    source = Source(place.file, shell.streams.stdin, place.line or 1)
+    child = shell.copy(replace(shell.streams, stdin=SPENT))
+    _follow(child, source, language, [HOLE] * len(argv), interpreter, [])
+    shell.pending += child.pending
+    return None
+
+
+def _check_language(shell: ShellState, source: Source, language: str, program: str) -> None:
+    first = source.lines[0]
+    declared = files.language_of(first.split()[-1]) if first.startswith("#!") else None
+    own = {declared, files.SUFFIXES.get(source.file.suffix)} - {None}
+    by_suffix = files.SUFFIXES.get(source.file.suffix, "")
+    is_shell = language.endswith("sh")
+    if by_suffix.endswith("sh") == is_shell and (is_shell or by_suffix == language):
+        return
+    if len(own) == 1 and by_suffix and declared != language:
+        shell.trace.report(
+            "wrong-interpreter",
+            shell.place,
+            f"{files.shown(shell.trace, source.file)} is a {by_suffix} script, but the interpreter "
+            f"`{os.path.basename(program)}` runs it, and fails on its syntax.",
+            f"Run it with {by_suffix.replace('python', 'python3')}.",
+        )
+
+
+def _follow(
+    shell: ShellState,
+    source: Source,
+    language: str,
+    arguments: list[str],
+    interpreter: str | None,
+    options: list[str],
+) -> None:
+    trace = shell.trace
+    if source in shell.callers:
+        return
+    if not language.endswith("sh"):
+        modules = Modules(trace, language == "python", interpreter)
+        inherited, trace.env = trace.env, {**dict.fromkeys(shell.variables, HOLE), **trace.env}
+        code = Code(trace, shell.streams, arguments, modules)
+        shell.pending += trace.in_child(lambda: code.run(source))
+        trace.env = inherited
+        return
+    if source.line is None:
+        files.check_line_ends(trace, source, is_shell=True)
+    child = shell.copy(shell.streams)
+    child.arguments, child.is_posix, child.functions = arguments, language == "sh", {}
+    child.options = {"errexit" for option in options if re.fullmatch(r"-\w*e\w*", option)}
+    child.callers, child.is_tested = (*shell.callers, source), False
+    child.has_fallback = False
+    shell.pending += trace.in_child(lambda: child.run_source(source))
+
+
+def source_file(shell: ShellState, argv: list[str]) -> Ending:
+    if argv[0] == "source":
+        shell.bashism("source")
+    path = _find_file(shell, argv[1]) if argv[1:] and not shell.has_fallback else None
+    path = path or (shell.locate(argv[1]) if argv[1:] else None)
+    source = files.read_source(path) if path else None
+    # An activation script or a profile changes PATH in ways that aren't worth following.
+    if source is None or source in shell.callers or source.file.suffix not in (".sh", ".bash"):
+        shell.is_open = shell.trace.opaque = True
+        return None
+    files.check_line_ends(shell.trace, source, is_shell=True)
+    callers, before = shell.callers, shell.trace.branch
+    shell.callers = (*callers, source)
+    ending = shell.run_source(source)
+    shell.callers, shell.trace.branch = callers, before
+    return "exit" if ending == "exit" else None
+
+
+def check_quoting(shell: ShellState, words: list[syntax.Word]) -> None:
+    root = str(shell.trace.root)
+    for word in words:
+        is_path = re.search(r"--show-toplevel|\.file_path|dirname", word.source)
+        for part in word.parts:
+            if isinstance(part, syntax.Parameter) and not part.quoted:
+                known = shell.variables.get(part.name, shell.trace.env.get(part.name))
+                value = as_text(settled(known, shell.trace.branch))
+                if value.startswith(root) or value == _FILE_PATH:
+                    cause = f"`${part.name}` is unquoted in {shell.place.quoted}"
+                    fix = f'Put it in double quotes: `"${part.name}"`.'
+                    _report_split(shell, cause, fix, _quoting_repair(shell.source))
+            elif isinstance(part, syntax.Substitution) and not part.quoted and is_path:
+                cause = f"{quote(word.source)} is unquoted"
+                _report_split(shell, cause, "Put it in double quotes.", None)
+
+
+def _quoting_repair(source: Source) -> Repair | None:
+    """Only where no other quoting could change the meaning."""
+    if re.search(r"""["'`\\]|<<""", source.text):
+        return None
+    return source.rewrite(_PROJECT_DIR.sub(r'"\g<0>"', source.text))
+
+
+def _check_xargs(shell: ShellState) -> None:
+    if (shell.streams.stdin or "").strip() == _FILE_PATH:
+        cause = f"`xargs` gets the file's path in {shell.place.quoted}"
+        _report_split(shell, cause, 'Use `xargs -I{}`, or `read -r file` and `"$file"`.', None)
+
+
+def _report_split(shell: ShellState, cause: str, fix: str, repair: Repair | None) -> None:
+    has_space = " " in str(shell.trace.root)
+    result = (
+        "and this project's path has one" if has_space else "should the project's path have one"
+    )
+    shell.trace.report(
+        "unquoted-path",
+        shell.place,
+        f"{cause}, so it splits at a space, {result}: the file is then not found.",
+        fix,
+        repair,
+        doubtful=not has_space,
+    )

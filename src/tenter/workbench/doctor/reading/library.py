@@ -1,0 +1,225 @@
+"""What the standard libraries of Python and Node do to a hook's input, output and exit code."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from tenter.workbench.doctor.findings import Place
+from tenter.workbench.doctor.reading.expressions import Call
+from tenter.workbench.doctor.reading.files import DEVICES, report_device
+from tenter.workbench.doctor.reading.objects import write_text
+from tenter.workbench.doctor.reading.text import HOLE, RAW, blur, field_of, field_text, is_known
+from tenter.workbench.doctor.reading.trace import Cause, Comparison, Exit, Output, Sink, Sleep
+from tenter.workbench.doctor.reading.values import (
+    Dumped,
+    Function,
+    Named,
+    Record,
+    Value,
+    as_text,
+    json_text,
+    single,
+    variants,
+)
+
+if TYPE_CHECKING:
+    from tenter.workbench.doctor.reading.code import Code
+
+STDIN = {"sys.stdin", "sys.stdin.buffer", "process.stdin", "Bun.stdin"}
+_SAME_TEXT = {"strip", "trim", "toString", "decode", "encode", "copy"}
+_MAY_EXPLAIN = ("subprocess.", "logging.", "traceback.", "child_process.", "os.system", "os.write")
+
+
+def call(code: "Code", call: Call) -> Value:
+    callee = single(call.callee)
+    if isinstance(callee, Resolver):
+        callee.values.append(single(call.argument(0)))
+        return None
+    name = callee.name if isinstance(callee, Named) else ""
+    if name in _FUNCTIONS:
+        return _FUNCTIONS[name](code, call)
+    if isinstance(call.receiver, Named) and call.receiver.name in STDIN:
+        return _stdin_method(code, call)
+    if name.startswith(_MAY_EXPLAIN):
+        code.trace.write(code.streams.stderr, HOLE, call.place)
+    code.trace.opaque |= not name and not call.method
+    return _method(code, call)
+
+
+class Resolver:
+    """The `resolve` of a promise."""
+
+    def __init__(self) -> None:
+        self.values: list[Value] = []
+
+
+def _promise(code: "Code", call: Call) -> Value:
+    resolver = Resolver()
+    _call_back(code, call, [resolver, Named("reject")])
+    given = [value for value in resolver.values if value == RAW or field_of(value) is not None]
+    return given[0] if given else HOLE
+
+
+def _call_back(code: "Code", call: Call, arguments: list[Value]) -> None:
+    for function in call.arguments:
+        if isinstance(function, Function):
+            code.enter(function, arguments)
+    code.exited = False
+
+
+def _method(code: "Code", call: Call) -> Value:
+    receiver, first = call.receiver, call.argument(0)
+    if call.method == "get" and (isinstance(receiver, Record) or field_of(receiver) is not None):
+        return code.member(receiver, single(first), call.place)
+    if call.method in _SAME_TEXT:
+        return receiver
+    if call.method in ("startswith", "startsWith") and (path := field_of(receiver)):
+        for prefix in map(as_text, first if isinstance(first, list) else [first]):
+            if is_known(prefix):
+                code.trace.steps.append(
+                    Comparison(call.place, code.trace.branch, path, prefix + "*")
+                )
+    if isinstance(receiver, list) and call.method in ("append", "push"):
+        receiver.append(as_text(first))
+    if isinstance(receiver, Record) and call.method in ("update", "setdefault"):
+        receiver.is_open = True
+    texts = [as_text(value) for value in (receiver, *call.arguments)]
+    if call.method == "then":
+        _call_back(code, call, [receiver])
+    elif any(isinstance(value, Function) for value in call.arguments):
+        is_rescue = call.method == "catch" or call.callee == Named("setTimeout")
+        cause: Cause = "error" if is_rescue or first in ("error", "uncaughtException") else "other"
+        code.trace.perhaps(cause, lambda: _call_back(code, call, [blur(*texts)]))
+    return RAW if RAW in texts else blur(*texts)
+
+
+def _stdin_method(code: "Code", call: Call) -> Value:
+    if call.method in ("read", "readlines", "text"):
+        return _read_stdin(code, call)
+    if call.method not in ("on", "once"):
+        return call.receiver if call.method in ("setEncoding", "resume") else HOLE
+    if call.argument(0) == "error":
+        code.trace.perhaps("error", lambda: _call_back(code, call, []))
+    else:
+        _call_back(code, call, [_read_stdin(code, call)] if call.argument(0) == "data" else [])
+    return call.receiver
+
+
+def _read_stdin(code: "Code", call: Call) -> str:
+    return code.trace.read_stdin(code.streams, call.place)
+
+
+def _open(code: "Code", call: Call) -> Value:
+    target = single(call.argument(0))
+    if isinstance(target, str) and target in DEVICES:
+        report_device(code.trace, code.streams, target, call.place)
+    if target not in (0, "/dev/stdin", Named("process.stdin.fd")):
+        return HOLE
+    return Named("sys.stdin") if code.is_python else _read_stdin(code, call)
+
+
+def _parse(code: "Code", call: Call) -> Value:
+    given = single(call.argument(0))
+    text = _read_stdin(code, call) if given in map(Named, STDIN) else as_text(given)
+    if text.strip() == RAW:
+        return field_text(())
+    return text if field_of(text) is not None else blur(text)
+
+
+def _sink(code: "Code", file: Value) -> Sink:
+    sinks = {Named("sys.stdout"): code.streams.stdout, Named("sys.stderr"): code.streams.stderr}
+    return sinks.get(file, "elsewhere") if isinstance(file, Named) else "elsewhere"
+
+
+def _print(code: "Code", call: Call) -> None:
+    _write(code, _sink(code, single(call.keywords.get("file", Named("sys.stdout")))), call)
+
+
+def _dump(code: "Code", call: Call) -> None:
+    file = single(call.keywords.get("fp", call.argument(1)))
+    call.arguments = [Dumped(call.argument(0))]
+    _write(code, _sink(code, file), call)
+
+
+def _write(code: "Code", sink: Sink, call: Call) -> None:
+    trace, place = code.trace, call.place
+    if len(call.arguments) != 1 or isinstance(sink, list):
+        trace.write(sink, " ".join(map(as_text, call.arguments)), place)
+        return
+    for value, branch in variants(call.argument(0), trace.branch):
+        if isinstance(value, Dumped):
+            reply = value.value if isinstance(value.value, dict) else None
+            trace.steps.append(Output(place, branch, sink, json_text(value.value), reply))
+        elif isinstance(value, dict) and value and sink == "stdout":
+            dump = "json.dumps(...)" if code.is_python else "JSON.stringify(...)"
+            trace.report(
+                "invalid-reply",
+                place,
+                f"{place.quoted} prints the object's repr, with single quotes, which is not valid "
+                "JSON. The client takes it as plain text and ignores any decision in it.",
+                f"Print `{dump}`.",
+            )
+        else:
+            before, trace.branch = trace.branch, branch
+            write_text(trace, sink, as_text(value), place)
+            trace.branch = before
+
+
+def leave(code: "Code", status: Value, place: Place) -> None:
+    for value, branch in variants(status, code.trace.branch):
+        if isinstance(value, str) and value.strip(HOLE) and " " in value and code.is_python:
+            code.trace.steps.append(Output(place, branch, "stderr", value))
+            value = 1  # Python prints a message given to `exit`, and exits 1
+        number = 0 if value is None else int(value) if isinstance(value, int) else None
+        code.trace.steps.append(Exit(place, branch, number))
+    code.exited = True
+
+
+def _variable(code: "Code", call: Call) -> Value:
+    default = call.argument(1)
+    lenient = default is not None and default not in ("", "{}")
+    return code.member(Named("os.environ"), single(call.argument(0)), call.place, lenient=lenient)
+
+
+def _require(code: "Code", call: Call) -> Value:
+    name = as_text(call.argument(0))
+    code.trace.opaque |= not is_known(name)
+    return code.load(name, call.scope, call.place) if is_known(name) else HOLE
+
+
+def _sleep(code: "Code", call: Call) -> None:
+    if isinstance(seconds := single(call.argument(0)), int | float):
+        code.trace.steps.append(Sleep(call.place, code.trace.branch, seconds))
+
+
+def _assign_object(code: "Code", call: Call) -> Value:
+    if isinstance(target := single(call.argument(0)), Record):
+        target.is_open = True
+    return HOLE
+
+
+_BY_NAMES: dict[str, Callable[["Code", Call], Value]] = {
+    "print": _print,
+    "json.dump": _dump,
+    "sys.stdout.write console.log console.info process.stdout.write": (
+        lambda code, call: _write(code, code.streams.stdout, call)
+    ),
+    "sys.stderr.write console.error console.warn process.stderr.write": (
+        lambda code, call: _write(code, code.streams.stderr, call)
+    ),
+    "sys.exit exit quit os._exit SystemExit process.exit": (
+        lambda code, call: leave(code, call.argument(0), call.place)
+    ),
+    "json.dumps JSON.stringify": lambda code, call: Dumped(call.argument(0)),
+    "json.load json.loads JSON.parse": _parse,
+    "open fs.readFileSync": _open,
+    "input": _read_stdin,
+    "os.getenv os.environ.get": _variable,
+    "str String": lambda code, call: as_text(call.argument(0)),
+    "dict": lambda code, call: Record(call.keywords, is_open=bool(call.arguments)),
+    "Object.assign": _assign_object,
+    "time.sleep": _sleep,
+    "Promise": _promise,
+    "require": _require,
+    "asyncio.run": lambda code, call: call.argument(0),
+}
+_FUNCTIONS = {name: model for names, model in _BY_NAMES.items() for name in names.split()}

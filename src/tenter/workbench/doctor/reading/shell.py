@@ -1,0 +1,293 @@
+"""Follow a shell script's flow, and what becomes of each exit status."""
+
+import itertools
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from tenter.effects.limits import UnreadableError
+from tenter.effects.shell import syntax
+from tenter.effects.shell.parser import parse, simple_commands
+from tenter.workbench.doctor.findings import Place
+from tenter.workbench.doctor.reading import builtins
+from tenter.workbench.doctor.reading.shell_lines import Lines
+from tenter.workbench.doctor.reading.shell_state import ShellState
+from tenter.workbench.doctor.reading.shell_tests import (
+    is_negation,
+    is_plumbing,
+    match_pattern,
+    run_test,
+)
+from tenter.workbench.doctor.reading.text import blur, is_known
+from tenter.workbench.doctor.reading.trace import (
+    Arm,
+    Cause,
+    Ending,
+    Exit,
+    Source,
+    Streams,
+    TooMuchCodeError,
+)
+
+_READS_STATUS = re.compile(r"name='(\?|PIPESTATUS)'")
+
+
+@dataclass
+class Shell(ShellState):
+    lines: Lines = field(default_factory=Lines)
+
+    def run_source(self, source: Source) -> Ending:
+        self.trace.sources.append(source)
+        try:
+            tree = parse(source.text)
+        except UnreadableError as error:
+            return self._unreadable(source, str(error))
+        self.lines.add(tree, source)
+        before, self.source = self.source, source
+        ending = self.run(tree)
+        self.source = before
+        return ending
+
+    def _unreadable(self, source: Source, cause: str) -> None:
+        if "not valid" not in cause:
+            raise TooMuchCodeError
+        self.trace.opaque = self.is_open = True
+        if is_known(source.text) and "zsh" not in source.lines[0]:
+            row = re.search(r"on line (\d+)", cause)
+            self.trace.report(
+                "syntax-error",
+                source.place(int(row[1]) if row else 1, ""),
+                f"The shell code has a syntax error: {cause}. The shell then exits 2, which "
+                "blocks every matching event.",
+                "Correct the syntax; `bash -n` shows where it doesn't parse.",
+            )
+
+    def run(self, node: syntax.Node) -> Ending:
+        self.trace.spend()
+        self.place = self.lines.place(node) or self.place
+        if not isinstance(node, syntax.Block):
+            self.pending, self.succeeded = [], None
+        match node:
+            case syntax.Command():
+                return builtins.run_command(self, node)
+            case syntax.Block(body):
+                return self._block(body)
+            case syntax.Chain(first, rest):
+                return self._chain(first, rest)
+            case syntax.Pipeline(stages):
+                self._pipeline(stages)
+            case syntax.Not(body):
+                self._test(body)
+                self._handle(self.pending)
+                self.succeeded = None if self.succeeded is None else not self.succeeded
+            case syntax.Subshell(body):
+                self.in_subshell(body, self.streams)
+            case syntax.If():
+                return self._if(node)
+            case syntax.While() | syntax.For():
+                self._loop(node)
+            case syntax.Case():
+                return self._case(node)
+            case syntax.Function(name, body):
+                self.functions[name] = body, self.source
+                if re.search(rf"(^|[;\s])function\s+{re.escape(name)}\b", self.source.text):
+                    self.bashism("function")
+            case syntax.Condition(words):
+                self.bashism("[[")
+                self.succeeded = run_test(self, words)
+            case syntax.Compute(expression):
+                self.bashism("((")
+                self._check_increment(expression.source)
+                self.forget(expression)
+            case syntax.Redirected(body, redirects):
+                before, self.streams = self.streams, self.redirected(redirects)
+                ending = self.run(body)
+                self.streams = before
+                return ending
+        return None
+
+    def in_subshell(self, node: syntax.Node, streams: Streams) -> None:
+        shell = self.copy(streams)
+        self.pending += self.trace.in_child(lambda: shell.run(node))
+
+    def _block(self, body: list[syntax.Node]) -> Ending:
+        self.pending = []
+        for node, following in zip(body, [*body[1:], None], strict=False):
+            if ending := self.run(node):
+                return ending
+            if following is not None:
+                self._pass_on(node, following)
+        return None
+
+    def _pass_on(self, node: syntax.Node, following: syntax.Node) -> None:
+        """Decide the fate of a status when another command comes after it."""
+        reads_status = _reads_status(following)
+        if "errexit" in self.options and not self.is_tested:
+            self._check_errexit(node, reads_status)
+        elif reads_status:
+            self._handle(self.pending)
+        else:
+            place = self.lines.place(following) or self.place
+            how = (
+                "runs after the subshell, function or script that exits 2, and replaces its status"
+            )
+            self._swallow(self.pending, place, how)
+
+    def _check_errexit(self, node: syntax.Node, reads_status: bool) -> None:
+        if "trapped" in self.options or not isinstance(node, syntax.Command | syntax.Pipeline):
+            return
+        if reads_status:
+            self._early_exit(node, "fails", "before `$?` is read")
+        elif _ends_in_search(node, "pipefail" in self.options) and not self.trace.is_chosen:
+            self._early_exit(node, "finds no match", "before it gives its verdict")
+
+    def _check_increment(self, expression: str) -> None:
+        name = expression.strip().removesuffix("++")
+        is_fatal = "errexit" in self.options and not self.is_tested
+        if is_fatal and "++" in expression and self.variables.get(name) == "0":
+            self._early_exit(None, "counts up from 0", "before it gives its verdict")
+
+    def _early_exit(self, node: syntax.Node | None, when: str, before: str) -> None:
+        place = (node and self.lines.place(node)) or self.place
+        self.trace.report(
+            "early-exit",
+            place,
+            f"Under `set -e` (errexit), the script aborts with exit 1 as soon as {place.quoted} "
+            f"{when}, {before}. Exit 1 blocks nothing.",
+            "Test the command with `if`, or append `|| true` or `|| status=$?`.",
+        )
+
+    def _handle(self, exits: list[Exit]) -> None:
+        for step in exits:
+            step.intercept()
+
+    def _swallow(self, exits: list[Exit], place: Place, how: str) -> None:
+        for step in exits:
+            step.swallow(place, how)
+
+    def _test(self, node: syntax.Node, *, has_fallback: bool = False) -> tuple[Ending, Cause]:
+        before = self.is_tested, self.has_fallback
+        self.is_tested, self.has_fallback = True, has_fallback or self.has_fallback
+        with self.trace.watching() as watched:
+            ending = self.run(node)
+        self.is_tested, self.has_fallback = before
+        return ending, "routing" if is_plumbing(self, node) else watched()
+
+    def _gather(self, statuses: list[Exit], node: syntax.Node) -> Callable[[], Ending]:
+        def follow() -> Ending:
+            ending = self.run(node)
+            statuses.extend(self.pending)
+            return ending
+
+        return follow
+
+    def _if(self, node: syntax.If) -> Ending:
+        ending, cause = self._test(node.condition)
+        self._handle(self.pending)
+        if ending or self.succeeded is not None:
+            return ending or self.run(node.then if self.succeeded else node.otherwise)
+        statuses: list[Exit] = []
+        ways = (self._gather(statuses, way) for way in (node.then, node.otherwise))
+        ending = self.trace.either(cause, not is_negation(node.condition), *ways)
+        self.pending, self.succeeded = statuses, None
+        return ending
+
+    def _chain(self, first: syntax.Node, rest: Sequence[tuple[str, syntax.Node]]) -> Ending:
+        """`a && b || c` is `(a && b) || c`; a run of one operator nests to the right."""
+        operator = rest[-1][0]
+        start = max((n + 1 for n, (other, _) in enumerate(rest) if other != operator), default=0)
+        left = syntax.Chain(first, list(rest[:start])) if start else first
+        right = rest[start][1]
+        right = syntax.Chain(right, list(rest[start + 1 :])) if rest[start + 1 :] else right
+        is_or = operator == "||"
+        ending, cause = self._test(left, has_fallback=is_or)
+        if ending or self.succeeded == is_or:
+            return ending
+        statuses = [] if is_or else self.pending
+        if is_or:
+            self._fall_back(right)
+        follow = self._gather(statuses, right)
+        if self.succeeded is None:
+            ending = self.trace.either(cause, is_negation(left) == is_or, follow)
+            self.succeeded = None
+        else:
+            ending = follow()
+        self.pending = statuses
+        return ending
+
+    def _fall_back(self, right: syntax.Node) -> None:
+        commands = [" ".join(w.source for w in each.words) for each in simple_commands(right)]
+        is_harmless = all(re.match(r"(true|:|echo|printf|exit [01])( |$)", c) for c in commands)
+        if is_harmless and commands and "decision" not in " ".join(commands).lower():
+            code = f"|| {commands[-1]}"
+            how = "replaces the status of the command before it"
+            self._swallow(self.pending, Place(self.place.file, self.place.line, code), how)
+        else:
+            self._handle(self.pending)
+
+    def _pipeline(self, stages: list[syntax.Node]) -> None:
+        stdin, statuses = self.streams.stdin, []
+        for stage, following in itertools.pairwise(stages):
+            captured: list[str] = []
+            self.pending = []
+            self.in_subshell(stage, replace(self.streams, stdin=stdin, stdout=captured))
+            stdin = "".join(captured)
+            if "pipefail" in self.options or "PIPESTATUS" in self.source.text:
+                statuses += self.pending
+            else:
+                how = "is a pipeline, which has the status of its last command (no `pipefail`)"
+                self._swallow(self.pending, self.lines.place(following) or self.place, how)
+        self.pending = statuses
+        self.in_subshell(stages[-1], replace(self.streams, stdin=stdin))
+
+    def _loop(self, node: syntax.While | syntax.For) -> None:
+        if isinstance(node, syntax.For):
+            self.variables[node.name] = blur(*self.words(node.words))
+        else:
+            self._test(node.condition)
+            self._handle(self.pending)
+        self.trace.perhaps("other", lambda: self.run(node.body))
+        self.succeeded = None
+
+    def _case(self, node: syntax.Case) -> Ending:
+        with self.trace.watching() as watched:
+            subject = self.text(node.subject)
+        cause, fork = watched(), object()
+        statuses: list[Exit] = []
+        ways, default = [], self._gather(statuses, syntax.Block([]))
+        for arm in node.arms:
+            self.place = self.lines.place(arm) or self.place
+            patterns = [self.text(pattern) for pattern in arm.patterns]
+            outcomes = [match_pattern(self, subject, pattern) for pattern in patterns]
+            if "*" in patterns or True in outcomes:
+                default = self._gather(statuses, arm.body)
+                break
+            if None in outcomes:
+                ways.append((Arm(fork, cause), self._gather(statuses, arm.body)))
+        last = Arm(fork, cause, positive=False), default
+        ending = self.trace.fork([*ways, last]) if ways else default()
+        self.pending, self.succeeded = statuses, None
+        return ending
+
+
+def _reads_status(node: syntax.Node) -> bool:
+    while isinstance(node, syntax.If | syntax.Chain):
+        node = node.condition if isinstance(node, syntax.If) else node.first
+    if isinstance(node, syntax.Case):
+        return node.subject.source.strip('"') == "$?"
+    if isinstance(node, syntax.Command) and [word.source for word in node.words] == ["exit"]:
+        return True
+    is_simple = isinstance(node, syntax.Command | syntax.Condition | syntax.Compute)
+    return is_simple and bool(_READS_STATUS.search(repr(node)))
+
+
+def _ends_in_search(node: syntax.Node, pipefail: bool) -> bool:
+    """Whether its status is that of a `grep`, which fails on no match."""
+    match node:
+        case syntax.Pipeline(stages):
+            return any(_ends_in_search(s, pipefail) for s in (stages if pipefail else stages[-1:]))
+        case syntax.Command([*_, syntax.Assignment(value=syntax.Word([part]))], []):
+            return isinstance(part, syntax.Substitution) and _ends_in_search(part.body, pipefail)
+        case syntax.Command(words=[program, *_]):
+            return program.source in ("grep", "egrep", "rg")
+    return False

@@ -1,0 +1,83 @@
+"""What `test`, `[[` and `case` compare, and what kind of question a condition asks."""
+
+import fnmatch
+import re
+
+from tenter.effects.shell import syntax
+from tenter.effects.shell.parser import simple_commands
+from tenter.workbench.doctor.reading.shell_state import ShellState
+from tenter.workbench.doctor.reading.text import DERIVED, field_of, is_known
+from tenter.workbench.doctor.reading.trace import Comparison
+from tenter.workbench.doctor.reading.values import as_text
+
+_FILE_TESTS = {"-f", "-e", "-x", "-r", "-d", "-s", "-w"}
+_PRESENCE_TESTS = {*_FILE_TESTS, "-z", "-n", "-t"}
+_PLUMBING = {"cd", "command", "which", "type", "hash", "mkdir", "source", ".", "flock", "mktemp"}
+_JOINERS = {"!", "-a", "-o"}
+
+
+def run_test(shell: ShellState, words: list[syntax.Word]) -> bool | None:
+    """The outcome, if it is known."""
+    texts = [shell.text(word) for word in words]
+    outcome = None
+    for index, word in enumerate(words[:-1]):
+        if word.source in _FILE_TESTS:
+            shell.probed.add(texts[index + 1])
+        elif word.source in ("=", "==", "!=") and index:
+            equal = match_pattern(shell, texts[index - 1], texts[index + 1])
+            outcome = None if equal is None else equal != (word.source == "!=")
+    return outcome if len(words) == 3 else None
+
+
+def match_pattern(shell: ShellState, subject: str, pattern: str) -> bool | None:
+    if not is_known(pattern) or pattern in ("", "*"):
+        return None
+    if subject.startswith('"') and (path := field_of(subject.strip('"'))):
+        is_text = path[-1] not in ("stop_hook_active", "run_in_background", "replace_all")
+        is_anchored = not (pattern[0] in '*"' and pattern[-1] in '*"')
+        if is_text and is_anchored and pattern != "null":
+            shell.trace.report(
+                "dead-comparison",
+                shell.place,
+                f"{shell.place.quoted} never matches `{pattern}`: `{'.'.join(path)}` was read "
+                "with jq without `-r` (raw output), so it still has its JSON quotes.",
+                "Read it with `jq -r`.",
+            )
+        return None
+    if not re.search(r"[*?\[]", pattern):
+        return shell.trace.compare(subject, pattern, shell.place)
+    if path := field_of(subject):
+        shell.trace.steps.append(Comparison(shell.place, shell.trace.branch, path, pattern))
+    return fnmatch.fnmatchcase(subject, pattern) if is_known(subject) else None
+
+
+def _test_words(node: syntax.Node) -> list[syntax.Word]:
+    match node:
+        case syntax.Condition(words):
+            return words
+        case syntax.Command(words=[program, *words]) if program.source in ("[", "test"):
+            return words
+    return []
+
+
+def is_plumbing(shell: ShellState, node: syntax.Node) -> bool:
+    """Whether it only asks if a file, a program or a field is there."""
+    if isinstance(node, syntax.Not):
+        return is_plumbing(shell, node.body)
+    if isinstance(node, syntax.Chain):
+        return all(is_plumbing(shell, part) for part in (node.first, *(n for _, n in node.rest)))
+    if words := _test_words(node):
+        operators = {w.source for w in words if re.fullmatch(r"-\w+|[=!<>]=?|=~", w.source)}
+        names = (p.name for w in words for p in w.parts if isinstance(p, syntax.Parameter))
+        is_derived = any(as_text(shell.variables.get(name)) == DERIVED for name in names)
+        return operators <= _PRESENCE_TESTS | _JOINERS and not is_derived
+    first = next(simple_commands(node), None)
+    return bool(first and first.words and first.words[0].source in _PLUMBING)
+
+
+def is_negation(node: syntax.Node) -> bool:
+    if isinstance(node, syntax.Not):
+        return not is_negation(node.body)
+    if isinstance(node, syntax.Chain):
+        return all(map(is_negation, (node.first, *(part for _, part in node.rest))))
+    return any(word.source in ("!", "!=", "-z", "-ne") for word in _test_words(node))

@@ -1,0 +1,45 @@
+"""Text that is only partly known. Control characters stand in for the unknown parts."""
+
+import re
+
+HOLE = "\x00"  # anything
+DERIVED = "\x01"  # something worked out from the payload
+RAW = "\x04"  # the payload, unparsed
+ANY_FIELD = "*"  # in a path, for a key that is computed
+
+FieldPath = tuple[str, ...]
+
+_FIELD = re.compile("\x02([^\x03]*)\x03")
+_UNKNOWN = re.compile("\x02[^\x03]*\x03|[\x00\x01\x04]")
+
+
+def field_text(path: FieldPath) -> str:
+    """The value of a payload field; with an empty path, the parsed payload."""
+    return f"\x02{'.'.join(path)}\x03"
+
+
+def field_of(value: object) -> FieldPath | None:
+    """The payload field that this value is, if it is just that."""
+    found = _FIELD.fullmatch(value) if isinstance(value, str) else None
+    return tuple(filter(None, found[1].split("."))) if found else None
+
+
+def fields_in(text: str) -> list[str]:
+    return _FIELD.findall(text)
+
+
+def is_known(text: str) -> bool:
+    return not _UNKNOWN.search(text)
+
+
+def from_payload(text: str) -> bool:
+    return DERIVED in text or RAW in text or "\x02" in text
+
+
+def blur(*texts: str) -> str:
+    """The result of an operation on these texts that isn't modelled."""
+    return DERIVED if any(map(from_payload, texts)) else HOLE
+
+
+def fill(text: str, stand_in: str = "…") -> str:
+    return _UNKNOWN.sub(stand_in, text)

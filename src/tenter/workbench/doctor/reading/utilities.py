@@ -1,0 +1,89 @@
+"""What common programs read and print, as far as that bears on a hook."""
+
+import os
+import re
+
+from tenter.workbench.doctor.reading.files import DEVICES, read_source, report_device
+from tenter.workbench.doctor.reading.jq import follow_jq
+from tenter.workbench.doctor.reading.objects import CHECKER_OUTPUT, write_text
+from tenter.workbench.doctor.reading.shell_state import ShellState
+from tenter.workbench.doctor.reading.text import HOLE, blur, is_known
+from tenter.workbench.doctor.reading.trace import Sleep
+from tenter.workbench.doctor.vocabulary import words
+
+# Each reads stdin unless it has more operands than this.
+_FILTERS = {
+    **dict.fromkeys(words("head tail wc sort uniq cut base64 md5sum shasum sha256sum"), 0),
+    **dict.fromkeys(words("grep egrep fgrep sed awk"), 1),
+    "tr": 2,
+}
+_QUIET = words("mkdir touch rm mv cp chmod ln date basename mktemp uname stat find ls id hostname")
+_CHECKER = re.compile(
+    r"((npx|uvx|uv run|poetry run|python3? -m) )?(pytest|mypy|ruff check|flake8|eslint|jest|vitest)"
+    r"( |$)|(npm|pnpm|yarn|bun)( run)? (test|lint)( |$)|go (test|vet)( |$)|shellcheck "
+)
+
+
+def follow_program(shell: ShellState, argv: list[str]) -> None:
+    trace, streams, place = shell.trace, shell.streams, shell.place
+    name = os.path.basename(argv[0])
+    operands = [word for word in argv[1:] if not word.startswith("-") and not word.isdigit()]
+    if name == "jq":
+        follow_jq(trace, [word for word in argv[1:] if word != "/dev/stdin"], streams, place)
+    elif name in ("cat", "tee"):
+        _copy(shell, operands if name == "cat" else [])
+    elif name in _FILTERS:
+        reads = len(operands) <= _FILTERS[name] and not re.search(r" -\w*[rR]", " ".join(argv))
+        given = trace.read_stdin(streams, place) if reads else ""
+        if not (name.endswith("grep") and re.search(r" -\w*q", " ".join(argv))):
+            trace.write(streams.stdout, blur(given, *argv), place)
+    elif name == "sleep" and re.fullmatch(r"\d+(\.\d+)?", argv[-1]):
+        trace.steps.append(Sleep(place, trace.branch, float(argv[-1])))
+    elif path := _printed_path(shell, name, operands, argv):
+        trace.write(streams.stdout, path, place)
+    elif name in _QUIET:
+        if isinstance(streams.stdout, list) or name in ("date", "find", "ls", "mktemp"):
+            trace.write(streams.stdout, blur(*argv), place)
+    elif _CHECKER.match(" ".join([name, *argv[1:]])):
+        trace.write(streams.stdout, CHECKER_OUTPUT, place)
+        step = trace.exit(1, place)
+        step.checker = True
+        shell.pending.append(step)
+    else:
+        follow_unknown(shell, argv)
+    for device in set(operands) & set(DEVICES) - {"/dev/tty"}:
+        report_device(trace, streams, device, place)
+
+
+def follow_unknown(shell: ShellState, argv: list[str]) -> None:
+    said = blur(*argv, shell.streams.stdin or "")
+    shell.trace.write(shell.streams.stdout, said, shell.place)
+    if not isinstance(shell.streams.stderr, list):
+        shell.trace.write(shell.streams.stderr, HOLE, shell.place)
+    shell.pending.append(shell.trace.exit(None, shell.place))
+
+
+def is_checker(argv: list[str]) -> bool:
+    return bool(_CHECKER.match(" ".join(argv)))
+
+
+def _copy(shell: ShellState, files: list[str]) -> None:
+    trace = shell.trace
+    if files and files != ["/dev/stdin"]:
+        path = shell.locate(files[0]) if len(files) == 1 else None
+        is_shown = path and shell.streams.stdout == "stdout" and path.is_relative_to(trace.root)
+        source = read_source(path) if path and is_shown else None
+        text = source.text if source else blur(*files)
+    else:
+        text = trace.read_stdin(shell.streams, shell.place)
+    write_text(trace, shell.streams.stdout, text, shell.place)
+
+
+def _printed_path(shell: ShellState, name: str, operands: list[str], argv: list[str]) -> str:
+    if name == "git" and "--show-toplevel" in argv:
+        return str(shell.trace.root)
+    if name not in ("dirname", "realpath", "readlink"):
+        return ""
+    if not operands or not is_known(operands[0]):
+        return blur(*operands)
+    return os.path.dirname(operands[0]) or "." if name == "dirname" else operands[0]

@@ -1,0 +1,109 @@
+"""One registered hook, with all that the checks need to know about it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from tenter.protocol.handlers import TOOL_EVENTS, CommandHandler, Handler
+from tenter.protocol.matcher import matches
+from tenter.protocol.shapes import Keys
+from tenter.protocol.specs import SPECS, Blocking
+from tenter.workbench.doctor.document import Document
+from tenter.workbench.doctor.findings import Place
+from tenter.workbench.doctor.reading.trace import Exit, Output, Step, Trace
+from tenter.workbench.doctor.vocabulary import TOOLS
+from tenter.workbench.sources import Hook
+
+S = TypeVar("S", bound=Step)
+
+
+@dataclass
+class Subject:
+    hook: Hook
+    document: Document
+    trace: Trace
+    shared_files: Collection[Path] = ()  # scripts that hooks of several events use
+
+    @property
+    def event(self) -> str:
+        return self.hook.entry.event
+
+    @property
+    def blocking(self) -> Blocking:
+        return SPECS[self.event].blocking
+
+    @property
+    def handler(self) -> Handler:
+        return self.hook.entry.handler
+
+    @property
+    def matcher(self) -> str:
+        return self.hook.entry.matcher or ""
+
+    @property
+    def matches_all(self) -> bool:
+        return self.matcher in ("", "*", ".*")
+
+    @property
+    def in_background(self) -> bool:
+        return isinstance(self.handler, CommandHandler) and self.handler.in_background
+
+    def keys(self, name: str) -> Keys:
+        keys = self.hook.entry.keys
+        return (*keys[:-2], name) if name == "matcher" else (*keys, name)
+
+    def place(self, name: str = "command") -> Place:
+        return self.document.place(self.keys(name), self.handler.label)
+
+    @cached_property
+    def tools(self) -> list[str]:
+        """The client's own tools that the matcher selects."""
+        is_tool_event = self.event in TOOL_EVENTS
+        return [tool for tool in TOOLS if is_tool_event and matches(self.matcher, tool)]
+
+    def steps(self, kind: type[S]) -> list[S]:
+        """Those that belong to this event: a shared script may branch in ways we can't follow."""
+        return [step for step in self.trace.all(kind) if not (step.branch and self.shares(step))]
+
+    def shares(self, step: Step) -> bool:
+        return step.place.file in self.shared_files
+
+    @cached_property
+    def replies(self) -> list[Output]:
+        outputs = self.trace.all(Output)
+        return [step for step in outputs if step.stream == "stdout" and step.reply is not None]
+
+    @cached_property
+    def refusals(self) -> list[Step]:
+        """Each exit 2 and each JSON refusal that reaches the client."""
+        exits = [step for step in self.trace.all(Exit) if step.code == 2 and step.reaches_client]
+        return [*exits, *(step for step in self.replies if decision_of(step) in _REFUSING)]
+
+    @cached_property
+    def may_refuse(self) -> bool:
+        """Whether it refuses, or has code whose verdict is unknown."""
+        unknown = any(step.code is None and step.reaches_client for step in self.trace.all(Exit))
+        return bool(self.refusals or self.replies or unknown or self.trace.opaque)
+
+    def outputs_before(self, later: Step) -> list[Output]:
+        earlier = self.trace.steps[: self.trace.steps.index(later)]
+        return [step for step in earlier if isinstance(step, Output) and step.may_precede(later)]
+
+    def said_with(self, later: Step) -> list[Output]:
+        """What is printed on the very branch of this step, before it."""
+        own = set(later.branch)
+        return [step for step in self.outputs_before(later) if own <= set(step.branch)]
+
+
+_REFUSING = ("deny", "block", "ask")
+
+
+def decision_of(output: Output) -> object:
+    reply = output.reply or {}
+    specific = reply.get("hookSpecificOutput")
+    specific = specific if isinstance(specific, dict) else {}
+    nested = specific.get("decision")
+    behavior = nested.get("behavior") if isinstance(nested, dict) else None
+    return specific.get("permissionDecision") or behavior or reply.get("decision")
