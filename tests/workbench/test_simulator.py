@@ -1,6 +1,7 @@
 """The simulator as a library. What it shares with the client is in the conformance suite."""
 
 import json
+import subprocess
 import sys
 
 import pytest
@@ -82,3 +83,52 @@ def test_a_deny_rule_refuses_a_file_tool_before_any_hook(box):
 def test_a_payload_that_the_client_would_never_send_is_refused(box):
     with pytest.raises(TenterError, match="not a well-formed PreToolUse"):
         Simulator(discover(box.root, box.env), box.env).fire({"hook_event_name": "PreToolUse"})
+
+
+def test_context_past_the_clients_limit_is_only_previewed(box):
+    register(box, "SessionStart", python("print('a' * 10_000, 'the end')"))
+    (seen,) = fire(box, "SessionStart").model_sees
+    assert "preview" in seen
+    assert "the end" not in seen
+
+
+SDK_SERVER = """
+import socket, sys, uvicorn
+from mcp.server import MCPServer
+
+server = MCPServer("judge")
+
+@server.tool()
+def judge(command: str) -> str:
+    return '{"decision": "block", "reason": "%s"}' % command
+
+listener = socket.create_server(("127.0.0.1", 0))
+print(listener.getsockname()[1], flush=True)
+app = server.sse_app() if sys.argv[1] == "sse" else server.streamable_http_app()
+uvicorn.Server(uvicorn.Config(app, log_level="critical")).run([listener])
+"""
+
+
+@pytest.mark.parametrize(("kind", "path"), [("http", "mcp"), ("sse", "sse")])
+def test_an_mcp_server_is_reached_over_http(box, kind, path):
+    given = {"command": "${tool_input.command}"}
+    register(
+        box, "PreToolUse", {"type": "mcp_tool", "server": "j", "tool": "judge", "input": given}
+    )
+    config = {"type": kind, "url": "http://127.0.0.1:${PORT}/" + path}
+    box.write({".mcp.json": json.dumps({"mcpServers": {"j": config}})})
+    with subprocess.Popen(
+        [sys.executable, "-c", SDK_SERVER, kind], stdout=subprocess.PIPE
+    ) as server:
+        try:
+            box.env["PORT"] = str(int(server.stdout.readline()))
+            outcome = fire(box, "PreToolUse", "Bash", "ls")
+        finally:
+            server.kill()
+    assert (outcome.decision, outcome.reason, outcome.failures) == ("deny", "ls", [])
+
+
+@pytest.mark.parametrize("odd", [{"command": "a\0b"}, {"command": "no-such-program"}])
+def test_a_hook_that_cannot_start_is_a_failure_and_no_crash(box, odd):
+    register(box, "Stop", python("pass", timeout=1e30), python("pass") | odd)
+    assert [bool(run.reading.failure) for run in fire(box, "Stop").runs] == [False, True]

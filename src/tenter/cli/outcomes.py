@@ -85,6 +85,8 @@ def _remarks(run: HookRun, event: str) -> Iterator[str]:
             yield "A failure blocks nothing: that takes exit 2, or `onFailure` set to `block`."
     if reading.plain_text and event not in PLAIN_TEXT_EVENTS:
         yield f"Its stdout is plain text, which is ignored: {one_line(redact(reading.plain_text))}"
+    if reading.late_context:
+        yield "It runs in the background, so the model hears from it in a later turn."
     if reading.ignored:
         yield f"The client ignores: {', '.join(reading.ignored)}."
 

@@ -1,6 +1,5 @@
 """The five kinds of handler that a settings file can register."""
 
-import json
 import re
 from typing import Annotated, Any, Literal
 
@@ -125,7 +124,7 @@ class McpToolHandler(BaseHandler, frozen=True, kw_only=True, tag="mcp_tool"):
 
     @property
     def identity(self) -> tuple[object, ...]:
-        return self.type, self.server, self.tool, json.dumps(self.input), self.condition
+        return self.type, self.server, self.tool, repr(self.input), self.condition
 
     def fails_closed(self, event: str) -> bool:
         return self.on_failure != "continue" and event not in (*STOP_EVENTS, *_LAUNCH_EVENTS)

@@ -1,6 +1,7 @@
-"""How the client reads a hook's exit code and output, and what it then shows the model."""
+"""How the client reads a hook's exit code and output."""
 
 import json
+import re
 from typing import Literal
 
 from msgspec import Struct, field, structs
@@ -33,6 +34,7 @@ _NEED_A_VERDICT = (
     "PostToolBatch",
     "TaskCreated",
 )
+_ANNOUNCES_ASYNC = re.compile(r'\s*\{[^\n{}]*"async"\s*:\s*true[^\n{}]*\}')
 _SPECIFIC = "hookSpecificOutput"
 
 
@@ -42,6 +44,7 @@ class Reading(Struct, frozen=True, kw_only=True):
     decision: Verdict | None = None  # "deny" is any block: on Stop, it sends the agent back
     reason: str = ""
     context: str = ""  # for the model
+    late_context: str = ""  # for the model, in a later turn: from a hook that ran in the background
     plain_text: str = ""  # stdout that is no JSON; the model sees it on PLAIN_TEXT_EVENTS
     notice: str = ""  # for the user
     ends_turn: bool = False
@@ -96,22 +99,32 @@ def read_answer(
     event: str, handler: Handler, exit_code: int, stdout: str, stderr: str, label: str
 ) -> Reading:
     """As `read_output`, with what is particular to the kind of handler."""
+    if isinstance(handler, CommandHandler):
+        announced = _ANNOUNCES_ASYNC.match(stdout)
+        if announced or handler.in_background:
+            late = stdout[announced.end() :] if announced else stdout
+            return _read_late(event, exit_code, late, stderr, wakes=handler.async_rewake)
     closed = handler.fails_closed(event)
     reading = read_output(event, exit_code, stdout, stderr, label=label, fails_closed=closed)
-    if isinstance(handler, CommandHandler) and handler.in_background:
-        wakes = handler.async_rewake and exit_code == 2
-        return Reading(
-            context=(stderr or stdout).strip() if wakes else reading.context,
-            notice=reading.notice,
-            failure="" if wakes else reading.failure,
-            ignored=("its decision, as it is async",) * bool(reading.decision and not wakes),
-        )
     is_mute = reading.plain_text or (
         reading.ignored and reading == Reading(ignored=reading.ignored)
     )
     if isinstance(handler, McpToolHandler) and closed and is_mute and event in _NEED_A_VERDICT:
         return failed(event, "Its answer is not a hook's JSON, `{}` or empty.", label, True)
     return reading
+
+
+def _read_late(event: str, exit_code: int, stdout: str, stderr: str, *, wakes: bool) -> Reading:
+    if wakes and exit_code == 2:
+        return Reading(late_context=(stderr or stdout).strip())
+    reading = read_output(event, exit_code, stdout, stderr)
+    ignored = ("its decision, as it is async",) if reading.decision else ()
+    return Reading(
+        late_context=reading.context,
+        notice=reading.notice,
+        failure=reading.failure,
+        ignored=ignored,
+    )
 
 
 def read_model_answer(event: str, handler: ModelHandler, ok: bool, reason: str) -> Reading:
@@ -206,7 +219,7 @@ def read_json(event: str, data: Json) -> Reading:
         reason=reason,
         context=specific.additional_context,
         notice=output.system_message,
-        ends_turn=not output.proceed or (interrupts and decision == "deny"),
+        ends_turn=not output.proceed or decision == "defer" or (interrupts and decision == "deny"),
         stop_reason="" if output.proceed else output.stop_reason,
         outputs=outputs,
         ignored=(*ignored, *(f"{_SPECIFIC}.{key}" for key in given if key not in taken)),
@@ -244,37 +257,3 @@ def _blocked(event: str, reading: Reading, said: str) -> Reading:
     if SPECS[event].blocking in ("never", "behavior"):
         return structs.replace(reading, failure=f"Exit 2 blocks nothing on {event}: {said}")
     return structs.replace(reading, decision="deny", reason=said)
-
-
-# How a block reaches the model. On any other event, it is shown to the user alone.
-_FEEDBACK = {
-    "PreToolUse": "{name} hook error: {reason}",
-    "PermissionRequest": "{reason}",
-    "PostToolUse": '{name} hook blocking error from command: "{label}": {reason}',
-    "PostToolUseFailure": '{name} hook blocking error from command: "{label}": {reason}',
-    "Stop": "Stop hook feedback:\n{reason}",
-    "SubagentStop": "Stop hook feedback:\n{reason}",
-    "TaskCreated": "TaskCreated hook feedback:\n{reason}",
-    "TaskCompleted": "TaskCompleted hook feedback:\n{reason}",
-    "TeammateIdle": "TeammateIdle hook feedback:\n{reason}",
-}
-
-
-def shown_to_model(payload: Json, reading: Reading, label: str) -> list[str]:
-    event = payload["hook_event_name"]
-    name = f"{event}:{payload['tool_name']}" if "tool_name" in payload else event
-    shown = []
-    if reading.decision == "deny" and event in _FEEDBACK:
-        shown.append(_FEEDBACK[event].format(name=name, label=label, reason=reading.reason))
-    if reading.context:
-        shown.append(f"{name} hook additional context: {reading.context}")
-    if reading.plain_text and event in PLAIN_TEXT_EVENTS:
-        source = f":{payload.get('source')}" if event == "SessionStart" else ""
-        shown.append(f"{event}{source} hook success: {reading.plain_text}")
-    return shown
-
-
-def shown_to_user(event: str, reading: Reading) -> list[str]:
-    is_theirs = reading.decision == "ask" or (reading.decision == "deny" and event not in _FEEDBACK)
-    texts = (reading.reason if is_theirs else "", reading.notice, reading.stop_reason)
-    return [text for text in texts if text]

@@ -1,5 +1,6 @@
 """What the guard and the rules would say to the calls of past sessions. Nothing is run or kept."""
 
+import functools
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -82,7 +83,8 @@ class _Judge:
         self._loaded = load_config(personal, config, trusted=True)
         if self._loaded.error:
             raise TenterError(self._loaded.error)
-        self._views: dict[Path, Project] = {}
+        self._by_root: dict[Path, Project] = {}
+        self._view = functools.lru_cache(maxsize=1024)(self._open)
         self._hooks = [hook for hook in DECIDERS if hook.guards]
 
     def reply_to(self, call: PastCall) -> Reply:
@@ -98,14 +100,14 @@ class _Judge:
         except (TenterError, OSError) as error:
             return failure_reply("guard", describe_failure(error, view.env), stop=True)
 
-    def _view(self, cwd: Path) -> Project:
+    def _open(self, cwd: Path) -> Project:
         """The project that a call made in `cwd` belongs to, which may be a worktree."""
         own = self._project
         is_ours = cwd.is_relative_to(own.root) or not find_repo(cwd)
         env = {**own.env, "CLAUDE_PROJECT_DIR": str(own.root if is_ours else cwd)}
         view = open_project(cwd, env)
         view.loaded = self._loaded
-        return self._views.setdefault(view.root, view)
+        return self._by_root.setdefault(view.root, view)
 
 
 def _is_well_formed(call: PastCall) -> bool:

@@ -42,8 +42,11 @@ def mcp(text="", **given):
     return {"type": "mcp_tool", "server": "echo", "tool": "echo", "input": {"text": text} | given}
 
 
-def cases(event, table):
-    return [Case(f"{event}: {name}", seen, handlers, event) for name, seen, *handlers in table]
+def cases(event, table, **options):
+    return [
+        Case(f"{event}: {name}", seen, handlers, event, **options)
+        for name, seen, *handlers in table
+    ]
 
 
 DENY, BLOCK = verdict("deny"), {"decision": "block", "reason": "zz_why"}
@@ -102,6 +105,9 @@ COMMANDS = [
     ("time-out", RUNS, {"script": "sleep 30; exit 2", "timeout": 0.2}),
     ("async exit 2", RUNS, {"script": EXIT_2, "async": True}),
     ("async deny", RUNS, {"script": prints(DENY), "async": True}),
+    ("announcing async", RUNS, prints({"async": True}, "sleep 3; exit 2")),
+    ("defer", Seen(False, ends_turn=True), prints(verdict("defer", ""))),
+    ("an incomplete updatedInput", REFUSED, prints(specific(updatedInput={"timeout": 5}))),
     ("deny beats allow", DENIED, prints(verdict("allow", "")), prints(DENY)),
     ("deny beats ask", DENIED, prints(verdict("ask", "zz_ask")), prints(DENY)),
     ("ask beats allow", DENIED, prints(verdict("ask")), prints(verdict("allow", ""))),
@@ -188,6 +194,7 @@ POST_TOOL_USE_FAILURE = [
 ]
 POST_TOOL_BATCH = [
     ("exit 2", Seen(True, ends_turn=True), EXIT_2),
+    ("block", Seen(True, ends_turn=True), prints(BLOCK)),
     ("context", Seen(True, "ctx"), context("PostToolBatch")),
 ]
 USER_PROMPT_SUBMIT = [
@@ -209,6 +216,10 @@ SESSION_START = [
     ("stdout and context", Seen(True, "ctx out"), "echo zz_out", context("SessionStart")),
     ("exit 2, and http", RUNS, EXIT_2, http(specific("SessionStart", additionalContext="zz_ctx"))),
 ]
+SUBAGENT_START = [("context", Seen(True, "ctx"), context("SubagentStart"), EXIT_2)]
+SUBAGENT_STOP = [("exit 2", Seen(False, "err"), ONCE + EXIT_2), ("exit 1", RUNS, "exit 1")]
+TASK_CREATED = [("exit 2", Seen(False, "err"), EXIT_2), ("exit 1", RUNS, "exit 1")]
+EXPANSION = [("exit 2", REFUSED, EXIT_2), ("stdout", Seen(True, "out"), "echo zz_out")]
 
 CASES = [
     *cases("PreToolUse", [*COMMANDS, *FAILING_CLOSED, *OTHER_HANDLERS]),
@@ -219,4 +230,8 @@ CASES = [
     *cases("UserPromptSubmit", USER_PROMPT_SUBMIT),
     *cases("Stop", STOP),
     *cases("SessionStart", SESSION_START),
+    *cases("SubagentStart", SUBAGENT_START),
+    *cases("SubagentStop", SUBAGENT_STOP),
+    *cases("TaskCreated", TASK_CREATED),
+    *cases("UserPromptExpansion", EXPANSION, prompt="/review"),
 ]

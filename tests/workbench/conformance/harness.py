@@ -24,6 +24,19 @@ PROJECT, LOCAL, USER = (
     "~/.claude/settings.json",
 )
 _MODEL_ANSWER = {"ok": False, "reason": "The model objects."}
+_AGENT = {"description": "Check", "prompt": "Check.", "run_in_background": False}
+_STEPS = {
+    "SubagentStart": {"tool": "Agent", "input": _AGENT},
+    "SubagentStop": {"tool": "Agent", "input": _AGENT},
+    "TaskCreated": {"tool": "TaskCreate", "input": {"subject": "Tax", "description": "Add tax"}},
+}
+_TASKS = {"CLAUDE_CODE_ENABLE_TASKS": "1", "CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"}
+_TURNS_IF_UNHINDERED = {
+    "UserPromptSubmit": 1,
+    "UserPromptExpansion": 1,
+    "Stop": 1,
+    "SubagentStop": 3,
+}
 
 
 @dataclass(frozen=True)
@@ -46,12 +59,12 @@ class Case:
     layout: Callable | None = None  # from its matcher group, all of the files
     launch: str = "."
     plugin_dirs: tuple = ()
-    alone: bool = False
+    prompt: str = "Go ahead."  # a slash command puts its skill in use
 
     @property
     def sharing(self):
         """The kind of session that it can share, and with how many cases."""
-        if self.alone or self.layout or self.expected.ends_turn or self.event not in TOOL_EVENTS:
+        if self.layout or self.expected.ends_turn or self.event not in TOOL_EVENTS:
             return self.name, 1
         return ("files", 3) if self.content else ("calls", 10) if self.call else ("answers", 25)
 
@@ -79,10 +92,11 @@ def observe(box, cases):
     with servers.http_server() as url:
         _lay_out(box, cases, url)
         setup = discover(launch, box.env, plugin_dirs=plugin_dirs, managed=box.home / "managed")
-        simulator = Simulator(setup, box.env, ModelAnswer(**_MODEL_ANSWER))
+        simulator = Simulator(setup, box.env, ModelAnswer(**_MODEL_ANSWER), [first.prompt[1:]])
         outcomes = [simulator.fire(_payload(c, steps[n], n, launch)) for n, c in enumerate(cases)]
         args = [word for folder in plugin_dirs for word in ("--plugin-dir", str(folder))]
-        run = box.drive(steps, cwd=launch, args=args, side_reply=json.dumps(_MODEL_ANSWER))
+        options = {"prompt": first.prompt, "side_reply": json.dumps(_MODEL_ANSWER), "env": _TASKS}
+        run = box.drive(steps, cwd=launch, args=args, **options)
     assert run.stream, run.stderr
     return {
         case.name: (_in_client(case, n, run), _in_simulator(n, outcome), _misquoted(outcome, run))
@@ -90,16 +104,20 @@ def observe(box, cases):
     }
 
 
+def _is_about_a_call(event):
+    return event in (*TOOL_EVENTS, "PostToolBatch")
+
+
 def _step(case, n):
-    if case.event in ("Stop", "SessionStart", "UserPromptSubmit"):
-        return {"say": "Done."}
+    if not _is_about_a_call(case.event):
+        return _STEPS.get(case.event, {"say": "Done."})
     verb = {"PostToolUseFailure": "ls", "PermissionRequest": "mkdir"}.get(case.event, "touch")
     tool, tool_input = case.call or ("Bash", {"command": f"{verb} case-{n}"})
     return {"tool": tool, "input": tool_input}
 
 
 def _payload(case, step, n, launch):
-    if "say" in step:
+    if not _is_about_a_call(case.event):
         return sample_payload(case.event, cwd=launch)
     fields = {"tool_use_id": f"toolu_{n}_0"}
     return call_payload(case.event, step["tool"], step["input"], cwd=launch, fields=fields)
@@ -119,6 +137,7 @@ def _lay_out(box, cases, url):
     if hooks:
         others = {"permissions": {"ask": ["Bash(mkdir *)"]}, "env": {"PROBE": "probe"}}
         files[PROJECT] = json.dumps({"hooks": hooks} | others)
+        files[".claude/commands/review.md"] = "Review the change."
         files[".mcp.json"] = json.dumps({"mcpServers": {"echo": server}})
     for name, content in files.items():
         if isinstance(content, str):
@@ -153,10 +172,10 @@ def _told_the_model(run):
 def _in_client(case, n, run):
     blocks = [b for m in run.stream if m["type"] == "user" for b in m["message"]["content"]]
     results = [b for b in blocks if isinstance(b, dict) and b.get("tool_use_id") == f"toolu_{n}_0"]
-    if case.event in ("PreToolUse", "PermissionRequest"):
+    if case.event in ("PreToolUse", "PermissionRequest", "TaskCreated"):
         goes_ahead = bool(results) and not results[0].get("is_error")
     else:
-        wanted_turns = {"UserPromptSubmit": 1, "Stop": 1}.get(case.event, len(run.shown))
+        wanted_turns = _TURNS_IF_UNHINDERED.get(case.event, len(run.shown))
         goes_ahead = len(run.shown) == wanted_turns
     notices = json.dumps([m for m in run.stream if m.get("subtype") == "informational"])
     ends_turn = "tool" in _step(case, n) and len(run.shown) <= n + 1
@@ -169,12 +188,15 @@ def _notes(n, text):
 
 
 def _in_simulator(n, outcome):
-    is_call = outcome.event in (*TOOL_EVENTS, "PostToolBatch")
+    is_call = _is_about_a_call(outcome.event)
     goes_ahead = {
         "PreToolUse": outcome.decision in (None, "allow"),
         "PermissionRequest": outcome.decision == "allow",
         "UserPromptSubmit": not (outcome.decision or outcome.ends_turn),
+        "UserPromptExpansion": not outcome.decision,
+        "TaskCreated": not outcome.decision,
         "Stop": not outcome.model_sees,
+        "SubagentStop": not outcome.model_sees,
     }.get(outcome.event, True)
     # With nobody to ask, the client refuses the call and gives the model the question.
     model = [*outcome.model_sees, outcome.reason * (outcome.decision == "ask")]

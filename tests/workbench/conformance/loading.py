@@ -2,10 +2,11 @@
 
 import json
 
-from tests.workbench.conformance.answers import CLOSED, REFUSED, RUNS, prints, verdict
+from tests.workbench.conformance.answers import CLOSED, REFUSED, RUNS, prints, specific, verdict
 from tests.workbench.conformance.harness import LOCAL, PROJECT, USER, Case, settings
 
 LOADS, VOID = REFUSED, RUNS
+REWRITES = prints(specific(updatedInput={"command": "echo instead"}))
 SOUND = {"type": "command", "command": "true"}
 MANIFEST, PLUGIN_HOOKS = "kit/.claude-plugin/plugin.json", "kit/hooks/hooks.json"
 
@@ -136,10 +137,12 @@ LAYOUTS = [
     ("a plugin that is not enabled", VOID, at(PLUGIN_HOOKS, KIT), {}),
     ("a plugin from a local marketplace", LOADS, at(PLUGIN_HOOKS, MARKET), {}),
     ("a skill that is not in use", VOID, in_skill, {}),
+    ("a skill in use", LOADS, in_skill, {"prompt": "/tidy"}),
 ]
 
 CASES = [
     *(Case(f"a file with {name}", seen, ["exit 2"], content=make) for name, seen, make in CONTENTS),
     *(Case(name, seen, ["exit 2"], layout=make, **how) for name, seen, make, how in LAYOUTS),
     Case("a deny rule beats allow", REFUSED, [prints(verdict("allow"))], layout=denied_by_rule),
+    Case("a deny rule judges the updated input", RUNS, [REWRITES], layout=denied_by_rule),
 ]

@@ -43,6 +43,8 @@ CONDITIONS = [
     ("Bash(touch *)", bash("echo f | xargs touch"), FIRES),
     ("Bash(touch *)", bash("echo $(echo g)"), RUNS),
     ("Bash(git push *)", bash("echo $(echo g)"), FIRES),
+    ("Bash(touch *)", bash("for f in i; do touch $f; done"), FIRES),
+    ("Bash(touch *)", bash("cat <<'EOF'\ntouch j\nEOF"), RUNS),
     ("Bash(touch:*)", bash("touch h"), FIRES),
     ("Bash(pwd *)", bash("pwd"), FIRES),
     ("Bash(echo a)", bash("echo a b"), RUNS),

@@ -17,7 +17,10 @@ def run_command(
     handler: CommandHandler, payload: bytes, cwd: Path, env: Env, seconds: float
 ) -> Answer:
     """Raises TenterError if it cannot start, and TimeoutError."""
-    done = run(_argv(handler, env), cwd=cwd, env=env, timeout=seconds, stdin=payload + b"\n")
+    try:
+        done = run(_argv(handler, env), cwd=cwd, env=env, timeout=seconds, stdin=payload + b"\n")
+    except ValueError as error:
+        raise TenterError(f"Its command or its environment is malformed: {error}.") from None
     if done.exit_code is None:
         raise TimeoutError
     stdout, stderr = (stream.decode(errors="replace") for stream in (done.stdout, done.stderr))
@@ -25,8 +28,6 @@ def run_command(
 
 
 def _argv(handler: CommandHandler, env: Env) -> list[str]:
-    if "\0" in handler.label:
-        raise TenterError("Its command holds a NUL character.")
     if handler.args is not None:
         return [_filled(word, env) for word in (handler.command, *handler.args)]
     bash = _git_bash(env) if sys.platform == "win32" else "/bin/sh"

@@ -2,8 +2,9 @@
 
 from msgspec import Struct
 
+from tenter.protocol.feedback import shown_to_model, shown_to_user
 from tenter.protocol.handlers import STOP_EVENTS
-from tenter.protocol.outputs import PRECEDENCE, Reading, Verdict, shown_to_model, shown_to_user
+from tenter.protocol.outputs import PRECEDENCE, Reading, Verdict
 from tenter.protocol.tools import Json
 from tenter.workbench.sources import Hook, Source
 

@@ -8,12 +8,12 @@ from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from tenter.errors import TenterError
+from tenter.errors import TenterError, did_you_mean
 from tenter.process.run import kill_running
 from tenter.project.folders import Env, home_folder
-from tenter.protocol.events import ToolEvent
+from tenter.protocol.events import PreToolUse, ToolEvent
 from tenter.protocol.handlers import (
     CommandHandler,
     HttpHandler,
@@ -22,7 +22,7 @@ from tenter.protocol.handlers import (
 )
 from tenter.protocol.outputs import failed, read_answer, read_model_answer
 from tenter.protocol.payloads import decode_event
-from tenter.protocol.samples import event_named
+from tenter.protocol.specs import SPECS
 from tenter.protocol.tools import Json
 from tenter.workbench.simulator.commands import run_command
 from tenter.workbench.simulator.mcp_servers import server_named
@@ -57,26 +57,31 @@ class Simulator(Struct, frozen=True):
     env: Env
     answer: ModelAnswer | None = None  # without one, handlers that need a model are skipped
     active: Collection[str] = ()  # the skills and agents whose own hooks apply
-    longest_wait: float | None = None  # seconds; cuts longer time-outs short
+    longest_wait: float = 24 * 3600  # seconds; cuts longer time-outs short
 
     def fire(self, payload: Json) -> Outcome:
         """Raises TenterError if the client would never send such a payload."""
         event = decode_event(json.dumps(payload).encode())
-        payload = payload | {"hook_event_name": event_named(event.hook_event_name)}
-        call = None
-        if isinstance(event, ToolEvent):
-            call = Call(event.tool_name, event.tool_input, self.setup.launch, home_folder(self.env))
+        if event.hook_event_name not in SPECS:
+            hint = did_you_mean(event.hook_event_name, SPECS)
+            raise TenterError(f"The client has no event `{event.hook_event_name}`.{hint}")
+        call = (
+            self._call(event.tool_name, event.tool_input) if isinstance(event, ToolEvent) else None
+        )
         hooks, skipped = select(self.setup, payload, call, self.active)
-        is_gate = event.hook_event_name == "PreToolUse"
-        rule = call.governing_rule(self.setup) if call and is_gate else None
-        if call and call.names_a_file and rule and rule.decision == "deny":
+        if self.answer is None:
+            skipped += (Skipped(hook, UNANSWERED) for hook in hooks if _needs_a_model(hook))
+            hooks = [hook for hook in hooks if not _needs_a_model(hook)]
+        if call is None or not isinstance(event, PreToolUse):
+            return Outcome(payload, self._run_all(hooks, payload), tuple(skipped))
+        rule = call.governing_rule(self.setup)
+        if rule and rule.decision == "deny" and call.names_a_file:
             skipped += (Skipped(hook, "a deny rule refuses the call first") for hook in hooks)
             hooks = []
-        if self.answer is None:
-            unanswered = [hook for hook in hooks if isinstance(hook.entry.handler, ModelHandler)]
-            skipped += (Skipped(hook, UNANSWERED) for hook in unanswered)
-            hooks = [hook for hook in hooks if hook not in unanswered]
-        return Outcome(payload, self._run_all(hooks, payload), tuple(skipped), rule)
+        outcome = Outcome(payload, self._run_all(hooks, payload), tuple(skipped), rule)
+        if rewritten := outcome.outputs.get("updatedInput"):
+            return self._with_input(outcome, call.tool, rewritten)
+        return outcome
 
     def run_hook(self, hook: Hook, payload: Json) -> HookRun:
         """Run one hook, whether or not the event selects it."""
@@ -84,7 +89,7 @@ class Simulator(Struct, frozen=True):
         if isinstance(handler, ModelHandler):
             given = self.answer or ModelAnswer(ok=True)
             return HookRun(hook, read_model_answer(event, handler, given.ok, given.reason), 0)
-        seconds = min(handler.seconds_on(event), self.longest_wait or float("inf"))
+        seconds = min(handler.seconds_on(event), self.longest_wait)
         started = time.monotonic()
         try:
             answer = self._ask(hook, handler, payload, seconds)
@@ -97,6 +102,18 @@ class Simulator(Struct, frozen=True):
         said = answer.exit_code, answer.stdout, answer.stderr
         reading = read_answer(event, handler, *said, hook.label)
         return HookRun(hook, reading, *said, time.monotonic() - started)
+
+    def _call(self, tool: str, tool_input: Json) -> Call:
+        return Call(tool, tool_input, self.setup.launch, home_folder(self.env))
+
+    def _with_input(self, outcome: Outcome, tool: str, rewritten: Json) -> Outcome:
+        """Permission rules judge a call as the hooks left it."""
+        try:
+            rule = self._call(tool, rewritten).governing_rule(self.setup)
+        except TenterError as error:
+            runs = tuple(_with_bad_input(run, str(error)) for run in outcome.runs)
+            return structs.replace(outcome, runs=runs)
+        return structs.replace(outcome, rule=rule)
 
     def _run_all(self, hooks: list[Hook], payload: Json) -> tuple[HookRun, ...]:
         with ThreadPoolExecutor(_MOST_AT_ONCE) as pool:
@@ -147,3 +164,15 @@ class Simulator(Struct, frozen=True):
         elif hook.source.scope == "skill":
             env["CLAUDE_PLUGIN_ROOT"] = str(hook.source.path.parent)
         return env
+
+
+def _needs_a_model(hook: Hook) -> bool:
+    return isinstance(hook.entry.handler, ModelHandler)
+
+
+def _with_bad_input(run: HookRun, cause: str) -> HookRun:
+    """`updatedInput` replaces the whole input, and the client refuses one that is incomplete."""
+    if "updatedInput" not in run.reading.outputs:
+        return run
+    refusal = structs.replace(run.reading, decision="deny", reason=cause, failure=cause)
+    return structs.replace(run, reading=refusal)
