@@ -47,7 +47,7 @@ class Masker:
 
     def __init__(self, project: Project) -> None:
         self._secrets = project.cached(Secrets)
-        self._known = self._secrets.values()
+        self._known = self._secrets.recent_values()
         self._room = 0
 
     def text(self, text: str, limit: int = MAX_TEXT) -> str:

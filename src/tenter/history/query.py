@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from fnmatch import fnmatchcase
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from tenter.errors import TenterError
 from tenter.history.log import spelling
@@ -116,7 +116,8 @@ class _Calls:
             return call
         if record.input is None or (call and call.input == record.input and record.hook_ms is None):
             return None
-        self._calls[key] = record = structs.replace(record, kind="call")
+        record.kind = "call"
+        self._calls[key] = record
         if len(self._calls) > _WINDOW:
             self._calls.popitem(last=False)
         return record
@@ -125,14 +126,13 @@ class _Calls:
 def _joined(starts: list[tuple[Journal, Position]], wanted: Filter) -> Iterator[Record]:
     streams = [_records(journal, start, wanted.needle) for journal, start in starts]
     calls = _Calls()
-    held: OrderedDict[int, Record] = OrderedDict()
-    for line in heapq.merge(*streams, key=lambda record: record.time):
-        record = calls.add(line)
-        if record and (line.kind != "result" or record.time == line.time):
-            held[id(record)] = record
-        if len(held) > _WINDOW and wanted.admits(oldest := held.popitem(last=False)[1]):
+    held: deque[Record] = deque()
+    for record in heapq.merge(*streams, key=lambda record: record.time):
+        if calls.add(record) is record:
+            held.append(record)
+        if len(held) > _WINDOW and wanted.admits(oldest := held.popleft()):
             yield oldest
-    yield from filter(wanted.admits, held.values())
+    yield from filter(wanted.admits, held)
 
 
 def _records(journal: Journal, start: Position, needle: bytes) -> Iterator[Record]:

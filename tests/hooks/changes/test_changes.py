@@ -196,6 +196,12 @@ def test_an_interrupted_call_is_closed_at_the_stop(box, agent):
     assert agent.turn() == {"a.py": False}
 
 
+def test_an_edit_that_never_ran_is_not_sure(box, agent):
+    agent.writing("a.py")
+    box.write({"a.py": "by the user\n"})
+    assert agent.turn() == {"a.py": False}
+
+
 def test_a_subagent_in_a_worktree(box, agent):
     tree = box.root.parent / "fix"
     box.git("worktree", "add", tree)

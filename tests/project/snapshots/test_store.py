@@ -1,6 +1,7 @@
 import os
 import shutil
 import stat
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,15 @@ import pytest
 
 from tenter.project.snapshots import Snapshots, limits
 from tenter.project.snapshots.model import Step
+
+TAKE_FOREVER = """
+import os, pathlib
+from tenter.project.project import open_project
+from tenter.project.snapshots import Snapshots
+print(flush=True)
+while True:
+    Snapshots(open_project(pathlib.Path.cwd(), os.environ)).take()
+"""
 
 
 def snapshots(box):
@@ -199,7 +209,7 @@ def test_a_huge_folder_is_not_walked(box, monkeypatch):
     monkeypatch.setattr(limits, "MAX_UNTRACKED_FILES", 5)
     box.write({f"{number}.txt": "x" for number in range(6)})
     taken = snapshots(box).take()
-    assert (taken.id, taken.limit) == ("", "over 5 files there are not in git")
+    assert (taken.id, taken.limit.startswith("over 5 files")) == ("", True)
     assert not snapshots(box).objects.folder.exists()
 
 
@@ -207,6 +217,33 @@ def test_its_own_state_is_left_out(box):
     box.env["XDG_STATE_HOME"] = str(box.root / "[state]")
     committed(box)
     assert list(changes_by(box, lambda: box.write({"b.txt": "x"}))) == ["b.txt"]
+
+
+def test_in_a_small_home_folder_the_programs_files_are_left_out(box):
+    box.root = box.home
+    assert list(changes_by(box, lambda: box.write({".app/cookies": "x", "a.txt": "x"}))) == [
+        "a.txt"
+    ]
+
+
+def test_without_git_a_named_file_is_still_held(box):
+    no_repo(box)
+    box.env["PATH"] = str(box.home)
+    store = snapshots(box)
+    assert "`git` is not installed" in store.take().limit
+    assert store.read(store.capture(str(box.root / "a.txt"))) == b"one\n"
+
+
+def test_killed_at_any_moment(box):
+    committed(box)
+    box.write({f"gen/{number}.txt": str(number) for number in range(250)})
+    for delay in (0, 0.005, 0.02, 0.05, 0.1):
+        command = [sys.executable, "-c", TAKE_FOREVER]
+        with subprocess.Popen(command, cwd=box.root, env=box.env, stdout=subprocess.PIPE) as taker:
+            taker.stdout.readline()
+            time.sleep(delay)
+            taker.kill()
+    assert changes_by(box, (box.root / "gen/7.txt").unlink) == {"gen/7.txt": (b"7", None)}
 
 
 def test_eight_first_snapshots_at_once(box):

@@ -41,8 +41,8 @@ def owned_changes(
     window: Window, windows: Windows, snapshots: Snapshots, began: float | None
 ) -> list[FileChange]:
     found = windows.differences(window)
-    if not (found and window.reach.roots):
-        return found
+    if not found or (window.reach.named and not window.reach.roots):
+        return found  # a file tool
     # Open windows first: one that closes in between is then seen twice, and not never.
     running = [w for w in windows.others(window) if w.time > time.time() - _LONGEST_CALL_SECONDS]
     finished = list(snapshots.steps(window.position))

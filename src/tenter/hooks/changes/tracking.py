@@ -97,7 +97,8 @@ def _settle(context: HookContext, *, goes_on: bool) -> None:
     """Close what an interrupt left open."""
     for window in context.cached(Windows).own():
         if window.call != _BACKGROUND and window.agent == (context.event.agent_id or ""):
-            _close(window, context)
+            # The call may never have run, so naming a file proves nothing.
+            _close(structs.replace(window, reach=Reach(roots=window.reach.roots)), context)
     _settle_background(context, goes_on=goes_on)
 
 
@@ -150,7 +151,6 @@ def _limit_notice(window: Window, context: HookContext) -> Reply | None:
         if snapshot.limit and context.session.first_time(f"limit {snapshot.root}"):
             return Reply(
                 notice=f"Tenter takes no snapshots of {snapshot.root}: {snapshot.limit}. Checks "
-                "and undo cover only the files that a call names. Start in a project's own "
-                "folder, or add generated files to .gitignore."
+                "and undo cover only the files that a call names."
             )
     return None

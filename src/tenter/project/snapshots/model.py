@@ -39,7 +39,7 @@ def same(one: Version | None, other: Version | None) -> bool:
         return one is other
     if one.blob and other.blob:
         return (one.blob, one.mode) == (other.blob, other.mode)
-    return one.stamp == other.stamp
+    return one.stamp is not None and one.stamp == other.stamp
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):

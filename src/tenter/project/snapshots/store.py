@@ -1,7 +1,6 @@
 """Take snapshots, compare them, and keep the content that changed."""
 
 import os
-import re
 import stat
 import time
 from collections.abc import Iterable, Iterator
@@ -10,8 +9,8 @@ from pathlib import Path
 
 from msgspec import structs
 
+from tenter.errors import TenterError
 from tenter.files import stamp
-from tenter.project.git import GitError
 from tenter.project.journal import START, Journal, Position, parse
 from tenter.project.project import Project
 from tenter.project.repo import find_repo
@@ -37,7 +36,8 @@ from tenter.project.state import folder_name
 LATEST = "latest.json"
 _MAX_DIFFERENCES = 200  # each costs a stat on every snapshot, so more make a new base
 _BASE_SECONDS = 3600  # a new base also spares git from rereading files that were only touched
-_RETRY_SECONDS = 600  # before a folder that was too large is looked at again
+_SLOW_SECONDS = 10
+_RETRY_SECONDS = 600  # before a folder that was too large or too slow is tried again
 _TICK_SECONDS = 2  # of the coarsest file system clock
 _BLOBS_AT_ONCE = 50 * 2**20
 
@@ -98,11 +98,15 @@ class Snapshots:
         last = load(checkout.folder / LATEST, Snapshot) or Snapshot(root=str(checkout.root))
         if last.limit and time.time() - last.time < _RETRY_SECONDS:
             return last
+        started = time.time()
         try:
             taken = self._walk_or_rebuild(checkout, last)
-        except limits.TooLargeError as error:
-            taken = Snapshot(root=last.root, time=time.time(), limit=str(error))
-        if structs.replace(last, time=taken.time) != taken or _has_fresh_file(last):
+            is_news = structs.replace(last, time=taken.time) != taken or _has_fresh_file(last)
+        except TenterError as error:
+            taken = Snapshot(root=last.root, time=time.time(), limit=str(error).rstrip("."))
+            is_slow = taken.time - started > _SLOW_SECONDS
+            is_news = is_slow or isinstance(error, limits.TooLargeError)
+        if is_news:
             save(checkout.folder / LATEST, taken)
         self._taken[checkout.root] = taken
         return taken
@@ -169,8 +173,8 @@ class Snapshots:
         if checkout.has_base(last.base):
             try:
                 return self._walk(checkout, last)
-            except (GitError, FileNotFoundError):
-                pass  # the private index is only a cache
+            except (TenterError, FileNotFoundError):
+                pass  # the base is damaged, or too far from today's HEAD
         if not checkout.repo or self._project.home.is_relative_to(checkout.root):
             limits.check_plain_folder(checkout.root)
         head_stamp, head = checkout.head_stamp(), checkout.head()
@@ -185,8 +189,8 @@ class Snapshots:
             checkout.reflog_size(),
         )
         head = last.head if head_stamp == last.head_stamp else checkout.head()
-        changed, untracked = checkout.walk(last.base, self._own_folders(checkout.root))
-        self._check_limits(checkout.root, untracked)
+        changed, untracked = checkout.walk(last.base, limits.skipped(checkout.root, self._project))
+        limits.check_untracked(checkout.root, untracked, self._max_bytes)
         files = {name: self._version(last, name) for name in (*changed, *untracked)}
         if head != last.head:
             self._rescue(checkout, last.base, head)
@@ -218,18 +222,6 @@ class Snapshots:
             version = checkout.version_in(base, name)
             if version and version.blob and not self.objects.has(version.blob):
                 self.capture(f"{checkout.root}/{name}")
-
-    def _check_limits(self, root: Path, untracked: list[str]) -> None:
-        limits.check_count(len(untracked))
-        if len(untracked) * self._max_bytes > limits.MAX_UNTRACKED_BYTES:
-            found = filter(None, (look_at(f"{root}/{name}") for name in untracked))
-            limits.check_size(sum(v.size for v in found if v.size <= self._max_bytes))
-
-    def _own_folders(self, root: Path) -> list[str]:
-        state = Path(os.path.realpath(self._project.state_home))
-        if not state.is_relative_to(root):
-            return []
-        return ["/" + re.sub(r"([*?\[\\])", r"\\\1", state.relative_to(root).as_posix())]
 
     def _may_store(self, path: str, version: Version) -> bool:
         is_link = stat.S_ISLNK(version.mode)
