@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tenter.effects.disk import Disk
+from tenter.effects.disk import Disk, Kind
 from tenter.effects.globs import escape_glob, expand_glob
 from tenter.effects.limits import UnreadableError
 from tenter.effects.model import (
@@ -29,6 +29,7 @@ from tenter.effects.model import (
     Write,
 )
 from tenter.effects.streams import (
+    NO_INPUT,
     Credential,
     Download,
     FileContent,
@@ -119,7 +120,7 @@ class Call(Struct, kw_only=True):
         """The text of a script that this program runs. Running a download is reported."""
         stream = source if isinstance(source, Stream) else Stream(source)
         for origin in stream.origins:
-            if isinstance(origin, Download):
+            if isinstance(origin, Download) and stream.text.lstrip().startswith(UNKNOWN):
                 self.emit(RunDownload(url=origin.url, program=self.name))
         return stream.text
 
@@ -139,8 +140,8 @@ class Call(Struct, kw_only=True):
                 return here / path.relative_to(inside), None
         return path, self.host
 
-    def kind(self, target: Target) -> str | None:
-        """ "file", "folder" or "other". None if it is missing or on another host."""
+    def kind(self, target: Target) -> Kind | None:
+        """What is there, through any link. None if it is missing or on another host."""
         path, host = self.locate(target)
         return None if host or not str(target) else self.disk.kind(path)
 
@@ -202,7 +203,7 @@ class Call(Struct, kw_only=True):
             return
         for name in self._candidates(word) if word else ():
             path, host = self.locate(name)
-            many = bulk or is_bulk(name)
+            many = bulk or (isinstance(name, str) and is_bulk(name))
             effect = Delete(path=path, recursive=recursive, bulk=many, moved_to=moved_to)
             self._record(effect, host)
             if host is None:
@@ -249,12 +250,14 @@ class Call(Struct, kw_only=True):
         self.status = run_program(replace(self, argv=argv, status=None)) if argv else True
         return self.status
 
-    def shell(self, script: Stream | str, args: Sequence[str] = ()) -> Status:
+    def shell(
+        self, script: Stream | str, args: Sequence[str] = (), options: Sequence[str] = ()
+    ) -> Status:
         """Follow bash text in a new shell. `args` start with `$0`."""
         from tenter.effects.shell.interpreter import run_script
 
         with self.limited():
-            self.status = run_script(self, self.code(script), args)
+            self.status = run_script(self, self.code(script), args, options)
         return self.status
 
     @contextmanager
@@ -311,5 +314,5 @@ def start(cwd: Path, project: Project) -> Call:
         root.expose(stream)
 
     env = Environment(project.env)
-    root = Call(trace=Trace(project), cwd=cwd, env=env, stdin=Stream(""), stdout=show, stderr=show)
+    root = Call(trace=Trace(project), cwd=cwd, env=env, stdin=NO_INPUT, stdout=show, stderr=show)
     return root

@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tenter.effects.limits import MAX_FILE_BYTES, MAX_WALK, UnreadableError
+from tenter.effects.limits import MAX_FILE_BYTES, MAX_WALK, TooManyFilesError
 from tenter.effects.model import UNKNOWN
 from tenter.effects.streams import FileContent, Stream
 
@@ -83,7 +83,7 @@ class Disk:
                 found[name] = kind
         self._looked_at += len(found)
         if self._looked_at > MAX_WALK:
-            raise UnreadableError(f"it reaches more than {MAX_WALK:,} files")
+            raise TooManyFilesError(f"it reaches more than {MAX_WALK:,} files")
         return dict(sorted(found.items()))
 
     def walk(

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from tenter.effects.limits import UnreadableError
+from tenter.effects.streams import gather
 
 if TYPE_CHECKING:
     from tenter.effects.call import Call
@@ -100,7 +101,10 @@ def expand_glob(
     call: "Call", pattern: str, *, dotglob: bool = False, globstar: bool = False
 ) -> list[str]:
     """The names on the disk that fit, sorted."""
+    return gather(lambda: _expand(call, pattern, dotglob, globstar))
 
+
+def _expand(call: "Call", pattern: str, dotglob: bool, globstar: bool) -> list[str]:
     def listed(prefix: str) -> dict[str, str]:
         path, host = call.locate(os.path.join(prefix or ".", ""))
         return {} if host else dict(call.disk.entries(path))

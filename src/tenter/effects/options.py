@@ -1,7 +1,7 @@
 """One reading of command-line options, for every program."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -73,6 +73,6 @@ def _cluster(
         yield name, ""
 
 
-@cache  # its keys are literals in the source
+@lru_cache(maxsize=1024)
 def _names(names: str) -> frozenset[str]:
     return frozenset(names.split())

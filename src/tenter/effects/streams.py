@@ -8,12 +8,14 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tenter.effects.limits import TooManyFilesError
 from tenter.effects.model import UNKNOWN
 
 Filter = Callable[[str], str]  # what a program makes of its whole input; UNKNOWN if it can't say
 
+ANY_CREDENTIAL = "the-credential-itself"
 _SETTING = re.compile(r"""\s*(?:export\s+)?["']?[\w.-]+["']?\s*[=:]\s*["']?(.*?)["']?,?\s*""")
-_TELLING_LENGTH = 8  # of a piece of a value; less is the prefix that people print to check a key
+TELLING_LENGTH = 8  # of a piece of a value; less is the prefix that people print to check a key
 
 
 class Origin(Struct, frozen=True, kw_only=True):
@@ -38,7 +40,7 @@ class FileContent(Origin, frozen=True, kw_only=True):
 
 class Credential(Origin, frozen=True, kw_only=True):
     what: str
-    sample: str = "the-credential-itself"  # how it looks in the text, to try the filters on
+    sample: str = ANY_CREDENTIAL  # how it looks in the text, to try the filters on
 
 
 class Download(Origin, frozen=True, kw_only=True):
@@ -50,12 +52,14 @@ NO_ORIGINS: Origins = frozenset()
 
 
 def _shows(line: str, text: str) -> bool:
-    setting = _SETTING.fullmatch(line)
-    value = setting[1] if setting else line.strip()
-    if not value:
+    setting = _SETTING.fullmatch(line.strip().lstrip("#"))
+    if not setting and line.lstrip().startswith("#"):
         return False
-    starts = range(max(1, min(len(value), 200) - _TELLING_LENGTH))
-    return any(value[start : start + _TELLING_LENGTH + 1] in text for start in starts)
+    value = setting[1] if setting else line.strip()
+    if len(value) <= TELLING_LENGTH:  # so short that it may turn up by chance
+        return bool(value) and (line.strip() in text or value in text.split())
+    starts = range(min(len(value), 200) - TELLING_LENGTH)
+    return any(value[start : start + TELLING_LENGTH + 1] in text for start in starts)
 
 
 class Word(str):
@@ -87,6 +91,17 @@ def derive(text: str, *sources: str) -> str:
     if not marked:
         return text
     return mark(text, origins_of(*marked), bulk=any(word.bulk for word in marked))
+
+
+def piece_of(text: str, source: str) -> str:
+    """`text`, cut out of `source`: of a file, no more than this piece gets out."""
+    if not isinstance(source, Word) or not source.origins or UNKNOWN in text:
+        return derive(text, source)
+    origins = frozenset(
+        replace(o, filters=(*o.filters, lambda _: text)) if isinstance(o, FileContent) else o
+        for o in source.origins
+    )
+    return mark(text, origins, bulk=source.bulk)
 
 
 class Stream:
@@ -122,12 +137,19 @@ class Stream:
         origins = frozenset(replace(o, filters=(*o.filters, step)) for o in self.origins)
         return Stream(lambda: step(self.text) if self.known else UNKNOWN, origins, bulk=self.bulk)
 
+    def cut_down(self, step: Filter) -> "Stream":
+        """What a filter leaves of it, where that depends on position: any origin may be left."""
+        return Stream(
+            lambda: step(self.text) if self.known else UNKNOWN, self.origins, bulk=self.bulk
+        )
+
     def encoded(self) -> "Stream":
         """The same information, in a form that is not worked out: base64, an archive."""
         return self.through(lambda _: UNKNOWN)
 
 
 Sink = Callable[[Stream], None]
+NO_INPUT = Stream("")  # of a command that nothing is piped into
 
 
 def concatenate(streams: Iterable[Stream]) -> Stream:
@@ -147,4 +169,14 @@ def concatenate(streams: Iterable[Stream]) -> Stream:
 
 def listing(find: Callable[[], Iterable[str]], end: str = "\n") -> Stream:
     """Names that a program finds, one a line."""
-    return Stream(lambda: "".join(name + end for name in find()), bulk=True)
+    return Stream(lambda: "".join(name + end for name in gather(find)), bulk=True)
+
+
+def gather(find: Callable[[], Iterable[str]]) -> list[str]:
+    """The names that a walk finds. If there are too many, an unknown one stands for the rest."""
+    names: list[str] = []
+    try:
+        names.extend(find())
+    except TooManyFilesError:
+        names.append(UNKNOWN)
+    return names

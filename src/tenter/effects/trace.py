@@ -17,6 +17,7 @@ class Trace:
         self.effects: list[Effect] = []
         self.unseen: list[tuple[str, ...]] = []  # opaque commands, which may have made files
         self.pipes: dict[str, Stream] = {}  # process substitutions, by their /dev/fd names
+        self.variables: set[str] = set()  # the names of those that have been expanded
         self._steps = 0
         self._depth = 0
 

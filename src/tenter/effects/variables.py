@@ -2,9 +2,15 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
 
 from tenter.effects.model import UNKNOWN
-from tenter.effects.streams import Credential, mark
+from tenter.effects.streams import ANY_CREDENTIAL, Credential, FileContent, Stream, mark, origins_of
+from tenter.project import credentials
+from tenter.project.secrets import Secrets
+
+if TYPE_CHECKING:
+    from tenter.effects.call import Call
 
 _CREDENTIAL_NAME = re.compile(
     r"(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PASS|PASSPHRASE|PAT|CREDENTIALS?|APIKEY)(_|$)"
@@ -25,7 +31,30 @@ def is_credential(name: str, value: str = "") -> bool:
 
 
 def as_credential(name: str, value: str) -> str:
-    return mark(value, frozenset({Credential(what=f"${name}")}))
+    origin = Credential(what=f"${name}", sample=value.strip(UNKNOWN) or ANY_CREDENTIAL)
+    return mark(value, frozenset({origin}))
+
+
+def as_loaded(call: "Call", name: str, value: str, source: Stream) -> str:
+    """A value that was loaded from a file, marked if it is one of a secret file's credentials."""
+    if not (is_credential(name, value) or credentials.is_credential(name, value)):
+        return value
+    secrets = call.project.cached(Secrets)
+    from_secret = any(isinstance(o, FileContent) and secrets.holds(o.path) for o in source.origins)
+    return as_credential(name, value) if from_secret and value else value
+
+
+def print_variables(call: "Call", variables: Mapping[str, str]) -> None:
+    """As `env` does. A filter that lets no credential's line through makes it harmless."""
+    text = "".join(f"{name}={value}\n" for name, value in variables.items())
+    origins = frozenset(
+        Credential(what=origin.what, sample=f"{name}={origin.sample}\n")
+        if isinstance(origin, Credential)
+        else origin
+        for name, value in variables.items()
+        for origin in origins_of(value)
+    )
+    call.print(Stream(text, origins))
 
 
 class Environment(Mapping[str, str]):

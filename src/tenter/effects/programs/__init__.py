@@ -16,8 +16,11 @@ FAMILIES = (
     "git",
     "readers",
     "filters",
+    "sed",
+    "awk",
     "search",
     "files",
+    "copies",
     "listings",
     "find",
     "editors",
@@ -29,12 +32,12 @@ FAMILIES = (
     "make",
     "just",
     "transfer",
+    "rsync",
     "remote",
     "archives",
     "databases",
     "migrations",
     "infra",
-    "credentials",
 )
 
 
@@ -49,6 +52,13 @@ def run_program(call: Call) -> Status:
                 return call.status
         (find_program(call.name) or Call.opaque)(call)
     return call.status
+
+
+def defer(call: Call, module: str) -> None:
+    """Leave a command to a later family that knows the same program: `npm unpublish`."""
+    later = FAMILIES[FAMILIES.index(module.rpartition(".")[2]) + 1 :]
+    programs = (_programs(family).get(call.name) for family in later)
+    next(filter(None, programs), Call.opaque)(call)
 
 
 @lru_cache(maxsize=1024)

@@ -1,0 +1,132 @@
+"""Archives and compression."""
+
+import posixpath
+from collections.abc import Sequence
+from functools import partial
+from itertools import takewhile
+
+from tenter.effects.call import Call, Program
+from tenter.effects.limits import MAX_FILE_BYTES
+from tenter.effects.model import UNKNOWN
+from tenter.effects.options import parse_options
+from tenter.effects.programs.copies import move
+from tenter.effects.programs.reach import Reach
+from tenter.effects.programs.readers import inputs
+from tenter.effects.streams import Stream, concatenate, derive
+
+_TAR_VALUED = (
+    "-f --file -C --directory --exclude -X --exclude-from -T --files-from --strip-components -I"
+    " --transform --owner --group --mtime"
+)
+_SUFFIXES = {"gzip": ".gz", "pigz": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst"}
+_UNPACKERS = {"gunzip": ".gz", "bunzip2": ".bz2", "unxz": ".xz", "unzstd": ".zst"}
+_MAX_LISTED_BYTES = 20 * MAX_FILE_BYTES  # a tar must be unpacked to be listed
+
+
+def tar(call: Call) -> None:
+    options = parse_options(_dashed(call.args), _TAR_VALUED)
+    archive = options.value("-f --file") or "-"
+    inside = call.child(cwd=options.value("-C --directory"))
+    if options.has("-c --create -r --append -u --update"):
+        reach = Reach(excluded=options.values("--exclude"))
+        _pack(call, archive, concatenate(reach.content(inside, n) for n in options.operands))
+        for name in options.operands if options.has("--remove-files") else ():
+            inside.delete(name, recursive=True)
+    elif options.has("-O --to-stdout"):
+        call.print(concatenate([call.read(archive), *map(call.read, options.operands)]).encoded())
+    elif options.has("-x --extract --get"):
+        depth = options.value("--strip-components") or "0"
+        members = options.operands or _members(call, archive)
+        names = ["/".join(n.split("/")[int(depth[:4]) :]) for n in members if depth.isdecimal()]
+        _unpack(inside, [] if options.has("-k --keep-old-files --skip-old-files") else names)
+    else:
+        call.print(UNKNOWN)
+
+
+def _dashed(args: Sequence[str]) -> Sequence[str]:
+    """`tar cfz out in` as `tar -c -f out -z in`."""
+    if not args or args[0].startswith("-"):
+        return args
+    rest = iter(args[1:])
+    spelled = [[f"-{c}", *([next(rest, "")] if c in "fCTX" else [])] for c in args[0]]
+    return [*(word for words in spelled for word in words), *rest]
+
+
+def zip_(call: Call) -> None:
+    cut = next((i for i, arg in enumerate(call.args) if arg in ("-x", "--exclude")), len(call.args))
+    options = parse_options(call.args[:cut], "-P -b -n -t")
+    archive, *names = options.operands or ["-"]
+    reach = Reach(excluded=call.args[cut + 1 :])
+    _pack(call, archive, concatenate(reach.content(call, name) for name in names))
+    for name in names if options.has("-m --move") else ():
+        call.delete(name, recursive=True)
+
+
+def unzip(call: Call) -> None:
+    options = parse_options(call.args, "-d -P -x")
+    archive, *names = options.operands or ["-"]
+    if options.has("-p -c"):
+        call.print(call.read(archive).encoded())
+    elif options.has("-l -t -v -Z"):
+        call.print(UNKNOWN)
+    else:
+        replaced = (names or _members(call, archive)) if options.has("-o") else []
+        _unpack(call.child(cwd=options.value("-d")), replaced)
+
+
+def compressor(suffix: str, call: Call) -> None:
+    options = parse_options(call.args, "-S --suffix -T -o")
+    unpacks = call.name in _UNPACKERS or options.has("-d --decompress")
+    if options.has("-l --list -t --test"):
+        call.print(UNKNOWN)
+    elif options.has("-c --stdout") or not options.operands:
+        call.print(inputs(call, options.operands).encoded())
+    else:
+        for name in options.operands:
+            target = derive(name.removesuffix(suffix) if unpacks else name + suffix, name)
+            if options.has("-k --keep") or suffix == ".zst":
+                call.write(options.value("-o") or target, content=call.read(name).encoded())
+            elif call.kind(name) != "folder":
+                move(call, name, target)
+
+
+def _pack(call: Call, archive: str, content: Stream) -> None:
+    call.write("/dev/stdout" if archive == "-" else archive, content=content.encoded())
+
+
+def _unpack(call: Call, names: Sequence[str]) -> None:
+    """`names` are those that it would replace."""
+    if call.cwd != call.project.root:
+        call.write(".", "touch")
+    for name in names:
+        if name and call.kind(posixpath.normpath(name).lstrip("/")) == "file":
+            call.write(name.lstrip("/"), bulk=True)
+    call.opaque()
+
+
+def _members(call: Call, archive: str) -> list[str]:
+    import tarfile
+    import zipfile
+
+    path = call.path(archive)
+    if call.kind(archive) != "file" or call.disk.real(path) != str(path):
+        return []
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as zipped:
+                return zipped.namelist()
+        with tarfile.open(path) as packed:
+            early = takewhile(
+                lambda member: member.offset + member.size < _MAX_LISTED_BYTES, packed
+            )
+            return [member.name for member in early]
+    except (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile):
+        return []
+
+
+PROGRAMS: dict[str, Program] = {
+    **dict.fromkeys(("tar", "gtar", "bsdtar"), tar),
+    **{name: partial(compressor, suffix) for name, suffix in (_SUFFIXES | _UNPACKERS).items()},
+    "zip": zip_,
+    "unzip": unzip,
+}

@@ -1,0 +1,73 @@
+"""awk: programs that pick lines and fields, and the files and commands that others name."""
+
+import re
+from collections.abc import Iterator
+
+from tenter.effects.call import Call, Program
+from tenter.effects.model import UNKNOWN
+from tenter.effects.options import parse_options
+from tenter.effects.programs.filters import by_lines
+from tenter.effects.programs.readers import inputs
+from tenter.effects.regexes import compile_regex
+from tenter.effects.shell.escapes import unescape
+from tenter.effects.streams import Stream
+
+_RULE = re.compile(r"([^{}]*+)(?:\{\s*print\b([^{};]*+);?\s*\})?\s*")
+_ITEM = re.compile(r'\$([0-9]{1,4}|NF)|"((?:\\.|[^"\\])*)"|(,)|(length\s*\([^)]*\)|NR)|(\S)')
+_SELECTOR = re.compile(r"\s*(!?)/((?:\\.|[^\\/])*)/\s*")
+_COUNTS_ONLY = re.compile(r"[^$]*END\s*\{\s*print\s+\w+\s*\}\s*")
+_SYSTEM = re.compile(r"system\s*\(((?:\"(?:\\.|[^\"\\])*\"|[^()\"])*+)\)")
+_OUTPUT_FILE = re.compile(r'\bprintf?\b[^;{}>]*(>>?)\s*"([^"]+)"')
+
+
+def awk(call: Call) -> None:
+    options = parse_options(call.args, "-F --field-separator -v -f --file -i --include")
+    names = options.operands
+    program = names.pop(0) if names and not options.has("-f --file") else UNKNOWN
+    names = [name for name in names if not re.match(r"\w+=", name)]
+    if "inplace" in options.values("-i --include"):
+        for name in names:
+            call.write(name, "edit")
+        return
+    source = inputs(call, names)
+    divider = unescape(options.value("-F --field-separator") or " ")
+    for operator, name in _OUTPUT_FILE.findall(program):
+        call.write(name, "append" if operator == ">>" else "replace", source.encoded())
+    for expression in _SYSTEM.findall(program):
+        for line in source.text.splitlines() if "$" in expression else [""]:
+            call.shell(_evaluate(expression, line, divider))
+    call.print(_output(source, program, divider))
+
+
+def _output(source: Stream, program: str, divider: str) -> Stream:
+    if not (rule := _RULE.fullmatch(program)):
+        return Stream() if _COUNTS_ONLY.fullmatch(program) else source.encoded()
+    # A condition that is not a plain pattern may hold for any line.
+    selector = _SELECTOR.fullmatch(rule[1])
+    pattern = compile_regex(selector[2]) if selector else None
+
+    def printed(lines: list[str]) -> Iterator[str]:
+        for line in lines:
+            if not (pattern and selector) or bool(pattern.search(line)) != bool(selector[1]):
+                yield _evaluate((rule[2] or "").strip() or "$0", line, divider)
+
+    return source.through(by_lines(printed))
+
+
+def _evaluate(expression: str, line: str, divider: str) -> str:
+    if len(divider) > 1:
+        regex = compile_regex(divider)
+        fields = regex.split(line) if regex and not regex.groups else [UNKNOWN]
+    else:
+        fields = line.split(None if divider == " " else divider)
+    text = ""
+    for field, string, comma, number, other in _ITEM.findall(expression):
+        if field:
+            index = len(fields) if field == "NF" else int(field)
+            text += "".join([line, *fields][index : index + 1])
+        else:
+            text += UNKNOWN if other else "0" if number else " " if comma else unescape(string)
+    return text
+
+
+PROGRAMS: dict[str, Program] = dict.fromkeys(("awk", "gawk", "mawk", "nawk"), awk)

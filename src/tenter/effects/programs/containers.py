@@ -1,0 +1,67 @@
+"""Commands in containers: the `exec`, `run` and `cp` of docker, compose and kubectl."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from tenter.effects.call import Call
+from tenter.effects.model import UNKNOWN
+from tenter.effects.options import Options, parse_options
+from tenter.effects.programs.copies import landing
+from tenter.effects.programs.reach import Reach
+from tenter.effects.programs.rsync import transfer
+from tenter.effects.programs.runners import load_env_files
+from tenter.effects.streams import derive
+
+_NAMESPACE = re.compile(r"^[\w-]+/(?=[\w.-]+:)")
+_GLOBAL = (
+    "-H --host --context -f --file -p --project-name --project-directory --profile --env-file"
+    " --config --log-level -n --namespace --kubeconfig --cluster"
+)
+_VALUED = (
+    "-e --env --env-file -v --volume --mount -w --workdir -u --user -p --publish --name --network"
+    " --net --entrypoint --platform -l --label -m --memory --cpus --gpus -h --hostname --add-host"
+    " --restart --pull --cap-add --cap-drop --device --dns --expose --link --log-driver --log-opt"
+    " --security-opt --shm-size --tmpfs --ulimit --volumes-from --health-cmd --health-interval"
+    " --ipc --pid --index -c --container -n --namespace --context --image --group-add --runtime"
+)
+
+
+def enter(call: Call) -> bool:
+    """Follow the command if it is one of these. False leaves it to the caller."""
+    words: Sequence[str] = call.args
+    action = "compose"
+    while action in ("compose", "container"):
+        action, *words = parse_options(words, _GLOBAL, in_order=True).operands or [""]
+    if action == "cp":
+        names = [_NAMESPACE.sub("", name) for name in parse_options(words, _VALUED).operands]
+        if len(names) == 2:
+            transfer(call, names[0], landing(call, names[0].rpartition(":")[2], names[1]), Reach())
+    elif action in ("exec", "run"):
+        _run(call, words)
+    else:
+        return False
+    call.opaque()
+    return True
+
+
+def _run(call: Call, args: Sequence[str]) -> None:
+    options = parse_options(args, _VALUED, in_order=call.name not in ("kubectl", "oc"))
+    container, *command = options.operands or [UNKNOWN]
+    command = options.values("--entrypoint") + command[command[:1] == ["--"] :]
+    env = load_env_files(call, options.values("--env-file"))
+    for setting in options.values("-e --env"):
+        name, equals, value = setting.partition("=")
+        env[name] = derive(value, setting) if equals else call.env.get(name, "")
+    there = call.remote(container, _bind_mounts(call, options))
+    there.child(cwd=options.value("-w --workdir"), env=env).run([word for word in command if word])
+
+
+def _bind_mounts(call: Call, options: Options) -> list[tuple[Path, Path]]:
+    pairs = [volume.split(":")[:2] for volume in options.values("-v --volume") if ":" in volume]
+    for mount in options.values("--mount"):
+        fields = dict(field.partition("=")[::2] for field in mount.split(","))
+        target = fields.get("target") or fields.get("dst") or fields.get("destination", "")
+        pairs.append([fields.get("source") or fields.get("src", ""), target])
+    bound = [(Path(inside), call.folder(here)) for here, inside in pairs if here[:1] in (".", "/")]
+    return [] if call.host else sorted(bound, reverse=True)

@@ -1,0 +1,130 @@
+"""Copying, moving and linking."""
+
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path
+
+from tenter.effects.call import Call, Program
+from tenter.effects.model import UNKNOWN
+from tenter.effects.options import Options, parse_options
+from tenter.effects.programs.files import make_folder
+from tenter.effects.programs.reach import Reach
+from tenter.effects.streams import derive, gather
+
+_VALUED = "-t --target-directory -S --suffix"
+_EVERYTHING = Reach()
+
+
+def cp(call: Call) -> None:
+    install = call.name == "install"
+    options = parse_options(call.args, _VALUED + " -m --mode -o --owner -g --group" * install)
+    if install and options.has("-d --directory"):
+        for name in options.operands:
+            make_folder(call, name)
+        return
+    recursive = options.has("-r -R --recursive -a --archive") or call.name == "ditto"
+    for source, target in _pairs(call, options):
+        if recursive or call.kind(source) != "folder":
+            copy(call, source, target, keep=_keeps(options))
+
+
+def copy(
+    call: Call, source: str, target: str, *, keep: bool = False, reach: Reach = _EVERYTHING
+) -> None:
+    """Copy a file or a folder to its new name. With `keep`, what is there stays."""
+    if call.kind(source) != "folder":
+        if not (keep and call.kind(target)):
+            call.write(target, content=call.read(source, "copied"))
+    elif call.kind(target) == "folder":
+        root = call.folder(source)
+        call.write(target, "touch")
+        for name in gather(lambda: (n for n, kind in reach.walk(call, root) if kind != "folder")):
+            inner = posixpath.join(target, name)
+            if not (keep and call.kind(inner)):
+                call.write(inner, content=call.read(root / name, "copied"), bulk=True)
+    else:
+        call.write(target, content=call.read(source, "copied"))
+        if not call.host:
+            call.disk.copy(call.folder(source), call.path(target))
+
+
+def mv(call: Call) -> None:
+    options = parse_options(call.args, _VALUED)
+    for source, target in _pairs(call, options):
+        if not (_keeps(options) and call.kind(target)):
+            move(call, source, target)
+
+
+def move(call: Call, source: str, target: str) -> None:
+    if target == "/dev/null":
+        call.delete(source, recursive=True)
+        return
+    origin, destination = call.path(source.rstrip("/") or source), call.path(target)
+    if UNKNOWN in source or origin == destination:
+        call.write(target)  # a move loses nothing but what it lands on
+        return
+    is_folder = call.kind(source) == "folder"
+    call.write(target, content=call.read(source))
+    if call.kind(source):
+        call.disk.copy(origin, destination, moved=True)
+    call.delete(
+        derive(source.rstrip("/") or source, source), recursive=is_folder, moved_to=destination
+    )
+
+
+def ln(call: Call) -> None:
+    options = parse_options(call.args, _VALUED)
+    if len(options.operands) == 1 and not options.has("-t --target-directory"):
+        options.operands.append(".")
+    last = call.path("".join(options.operands[-1:]))
+    if options.has("-n -h --no-dereference") and call.disk.kind(last, follow=False) == "link":
+        options.given.append(("-T", ""))
+    for source, target in _pairs(call, options):
+        path, host = call.locate(target)
+        if not host and call.disk.kind(path, follow=False):
+            if not options.has("-f --force"):
+                continue
+            call.delete(target)
+        call.write(target, "touch")
+        if not host:
+            symbolic = options.has("-s --symbolic") and not options.has("-r --relative")
+            call.disk.link(path, source if symbolic else str(call.path(source)))
+
+
+def rename(call: Call) -> None:
+    options = parse_options(call.args)
+    for name in () if options.has("-n --dry-run --no-act") else options.operands[1:]:
+        if call.kind(name):
+            call.delete(name, moved_to=Path(f"{call.path(name)}{UNKNOWN}"))
+
+
+def landing(call: Call, source: str, target: str, *, into: bool = False) -> str:
+    """The name that `source` gets: in `target`, if that is a folder."""
+    if not (into or target.endswith("/") or call.kind(target) == "folder"):
+        return target
+    name = posixpath.basename(source.rstrip("/"))
+    return derive(posixpath.join(target, "" if name in (".", "..") else name), source, target)
+
+
+def _pairs(call: Call, options: Options) -> Iterator[tuple[str, str]]:
+    folder, sources = options.value("-t --target-directory"), options.operands
+    if folder is None and len(sources) < 2:
+        return
+    target = sources.pop() if folder is None else folder
+    for source in sources:
+        if options.has("-T --no-target-directory"):
+            yield source, target
+        else:
+            yield source, landing(call, source, target, into=bool(folder) or len(sources) > 1)
+
+
+def _keeps(options: Options) -> bool:
+    return options.has("-n --no-clobber -i --interactive") or options.value("--update") == "none"
+
+
+PROGRAMS: dict[str, Program] = {
+    **dict.fromkeys(("cp", "gcp", "install", "ditto"), cp),
+    **dict.fromkeys(("mv", "gmv"), mv),
+    "ln": ln,
+    "rename": rename,
+}

@@ -1,0 +1,107 @@
+"""Programs that remove, make, empty or fill files."""
+
+import re
+from pathlib import Path
+
+from tenter.effects.call import Call, Program
+from tenter.effects.globs import is_glob
+from tenter.effects.model import UNKNOWN, Write
+from tenter.effects.options import parse_options
+from tenter.effects.streams import Stream, derive
+
+_HELP = "--help --version"
+
+
+def rm(call: Call) -> None:
+    options = parse_options(call.args)
+    recursive = options.has("-r -R --recursive") or any(
+        len(name) > 2 and "--recursive".startswith(name) for name, _ in options.given
+    )
+    for name in () if options.has(_HELP) else options.operands:
+        is_folder = not call.host and call.disk.kind(call.path(name), follow=False) == "folder"
+        if recursive or not is_folder:
+            call.delete(name, recursive=recursive)
+
+
+def rmdir(call: Call) -> None:
+    for name in parse_options(call.args).operands:
+        if call.kind(name) == "folder" and not call.disk.entries(call.path(name)):
+            call.delete(name)
+
+
+def rimraf(call: Call) -> None:
+    """And its like, which are always recursive and expand globs themselves."""
+    options = parse_options(call.args)
+    for name in () if options.has("--dry-run") else options.operands:
+        for target in call.glob(name) if is_glob(name) and not call.host else [name]:
+            call.delete(target, recursive=True)
+
+
+def shred(call: Call) -> None:
+    options = parse_options(call.args, "-n --iterations -s --size --random-source")
+    for name in options.operands:
+        call.write(name)
+        if options.has("-u --remove"):
+            call.delete(name)
+
+
+def truncate(call: Call) -> None:
+    for name in parse_options(call.args, "-s --size -r --reference -l -o").operands:
+        call.write(name, content=Stream(""))
+
+
+def tee(call: Call) -> None:
+    """And sponge, which prints only if it is given no file."""
+    options = parse_options(call.args)
+    for name in options.operands:
+        call.write(name, "append" if options.has("-a --append") else "replace", call.stdin)
+    if call.name == "tee" or not options.operands:
+        call.print(call.stdin)
+
+
+def dd(call: Call) -> None:
+    given = {arg.partition("=")[0]: derive(arg.partition("=")[2], arg) for arg in call.args}
+    content = call.read(given.get("if", "-")).encoded()
+    call.write(given.get("of", "/dev/stdout"), content=content)
+
+
+def touch(call: Call) -> None:
+    for name in parse_options(call.args, "-d --date -r --reference -t").operands:
+        call.write(name, "touch")
+
+
+def mkdir(call: Call) -> None:
+    for name in parse_options(call.args, "-m --mode").operands:
+        make_folder(call, name)
+
+
+def make_folder(call: Call, name: str | Path) -> None:
+    path, host = call.locate(name)
+    if not host and UNKNOWN not in str(path) and call.kind(path) is None:
+        call.emit(Write(path=path, how="touch"))
+        call.disk.make_folder(path)
+
+
+def chmod(call: Call) -> None:
+    """And the others that take one setting and then files."""
+    args = [f"a{arg}" if re.fullmatch(r"-[rwxXst]+|-i", arg) else arg for arg in call.args]
+    options = parse_options(args)
+    recursive = options.has("-R --recursive")
+    for name in options.operands[not options.has("--reference") :]:
+        call.write(name, "touch", bulk=recursive, recursive=recursive)
+
+
+def split(call: Call) -> None:
+    operands = parse_options(call.args, "-a -b -C -l -n -t").operands
+    content = call.read(operands[0] if operands else "-")
+    call.write(f"{''.join(operands[1:2]) or 'x'}aa", content=content)
+
+
+PROGRAMS: dict[str, Program] = {
+    **{f.__name__: f for f in (rm, rmdir, shred, truncate, tee, dd, touch, mkdir, split)},
+    **dict.fromkeys(("unlink", "grm", "srm"), rm),
+    **dict.fromkeys(("rimraf", "del-cli", "premove", "trash", "trash-put", "trash-cli"), rimraf),
+    **dict.fromkeys(("chmod", "chown", "chgrp", "chattr", "chflags"), chmod),
+    "sponge": tee,
+    "mkdirp": mkdir,
+}

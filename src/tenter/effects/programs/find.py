@@ -1,0 +1,236 @@
+"""find: its expression is tried on the real files, but only if something acts on the names."""
+
+import operator
+import os
+import posixpath
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from tenter.effects.call import Call, Program, Status
+from tenter.effects.disk import Kind
+from tenter.effects.globs import matches
+from tenter.effects.model import UNKNOWN
+from tenter.effects.programs.batches import run_for_names
+from tenter.effects.regexes import compile_regex
+from tenter.effects.shell.conditions import all_of, any_of, negate
+from tenter.effects.streams import Stream, gather, listing, mark
+from tenter.project.rebuildable import is_tool_folder
+
+_RUNNERS = ("-exec", "-execdir", "-ok", "-okdir")
+_PRINTERS = ("-print", "-print0", "-printf", "-ls", "-fprint", "-fprint0", "-fls")
+_SETTINGS = (
+    "-maxdepth",
+    "-mindepth",
+    "-regextype",
+    "-depth",
+    "-xdev",
+    "-mount",
+    "-follow",
+    "-true",
+)
+_TAKES_VALUE = re.compile(
+    r"-(i?l?name|i?path|i?wholename|i?regex|regextype|x?type|size|[acmB](time|min)|[ac]?newer\w*"
+    r"|perm|user|group|[ug]id|links|inum|samefile|m(ax|in)depth|printf|fprint0?|fls|fstype)"
+)
+_KINDS = {"f": "file", "d": "folder", "l": "link"}
+_UNITS = {"c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30, "b": 512, "": 512}
+_AGES = {"-mtime": 86400, "-mmin": 60, "-ctime": 86400, "-cmin": 60}
+
+
+class _Entry(NamedTuple):
+    name: str  # as find prints it
+    path: str
+    kind: Kind | None  # None for whatever is in a folder that cannot be listed
+
+
+class _Action(NamedTuple):
+    name: str
+    args: Sequence[str]
+    hits: list[_Entry]
+
+
+_Test = Callable[[_Entry], Status]
+
+
+def find(call: Call) -> None:
+    args = list(call.args)
+    while args and re.fullmatch(r"-[HLPEXdsx]|-O\d", args[0]):
+        args.pop(0)
+    count = next((i for i, a in enumerate(args) if a[:1] == "-" or a in ("(", "!")), len(args))
+    finder = _Finder(call, args[:count] or ["."], args[count:])
+    for action in finder.actions:
+        finder.perform(action)
+
+
+class _Finder:
+    def __init__(self, call: Call, roots: list[str], expression: list[str]) -> None:
+        self.call = call
+        self.actions: list[_Action] = []
+        self._roots = roots
+        self._words = expression[::-1]
+        self._depths = {"-mindepth": 0, "-maxdepth": 1 << 30}
+        self._pruned = False
+        self._complete: bool | None = None  # None until the walk
+        self._test = self._either()
+        if not self.actions:
+            self._test = _both([self._test, self._action("-print", [])])
+
+    def perform(self, action: _Action) -> None:
+        call = self.call
+
+        def names() -> Iterator[str]:
+            yield from (entry.name for entry in self._hits(action))
+
+        if action.name == "-delete":
+            for entry in self._hits(action):
+                if entry.kind != "folder":  # a folder goes only once it is empty
+                    call.delete(entry.name, bulk=True, recursive=entry.kind is None)
+        elif action.name in _RUNNERS:
+            run_for_names(call, action.args[:-1], names, together=action.args[-1] == "+")
+        elif action.name in ("-print", "-print0") or action.args[:1] in (["%p\\n"], ["%p\\0"]):
+            is_null = "".join([action.name, *action.args]).endswith("0")
+            call.print(listing(names, "\0" if is_null else "\n"))
+        elif action.name.startswith("-f"):
+            call.write(action.args[0], content=listing(names))
+        else:
+            call.print(Stream(bulk=True))
+
+    def _hits(self, action: _Action) -> list[_Entry]:
+        if self._complete is None:
+            self._complete = UNKNOWN not in gather(self._walk)
+        return action.hits if self._complete else [*action.hits, _Entry(UNKNOWN, UNKNOWN, None)]
+
+    def _walk(self) -> list[str]:
+        call = self.call
+        for root in self._roots:
+            path, host = call.locate(root)
+            kind = None if host or not root else call.disk.kind(path, follow=False)
+            if kind:
+                self._visit(_Entry(root, str(path), kind))
+            elif root:
+                self._test(_Entry(mark(posixpath.join(root, UNKNOWN), bulk=True), UNKNOWN, None))
+        return []
+
+    def _visit(self, root: _Entry) -> None:
+        pending = [(root, 0)]
+        while pending:
+            entry, depth = pending.pop()
+            self._pruned = False
+            if depth >= self._depths["-mindepth"]:
+                self._test(entry)
+            # Nothing in a folder that only tools fill can be lost, and they are the big ones.
+            skipped = depth and is_tool_folder(posixpath.basename(entry.name))
+            if (
+                entry.kind != "folder"
+                or self._pruned
+                or skipped
+                or depth >= self._depths["-maxdepth"]
+            ):
+                continue
+            for name, kind in reversed(self.call.disk.entries(entry.path).items()):
+                inner = _Entry(
+                    posixpath.join(entry.name, name), os.path.join(entry.path, name), kind
+                )
+                pending.append((inner, depth + 1))
+
+    def _skip(self, *words: str) -> bool:
+        if found := bool(self._words) and self._words[-1] in words:
+            self._words.pop()
+        return found
+
+    def _either(self) -> _Test:
+        branches: list[_Test] = []
+        while not branches or self._skip("-o", "-or", ","):
+            terms = []
+            while self._words and self._words[-1] not in ("-o", "-or", ",", ")"):
+                if not self._skip("-a", "-and"):
+                    terms.append(self._term())
+            branches.append(_both(terms))
+        return lambda entry: any_of(_until(True, branches, entry))
+
+    def _term(self) -> _Test:
+        if self._skip("!", "-not"):
+            inner = self._term()
+            return lambda entry: negate(inner(entry))
+        if self._skip("("):
+            group = self._either()
+            self._skip(")")
+            return group
+        name = self._words.pop() if self._words else ""
+        if name in _RUNNERS:
+            command: list[str] = []
+            while self._words and command[-1:] != [";"] and command[-2:] != ["{}", "+"]:
+                command.append(self._words.pop())
+            return self._action(name, command or [";"])
+        value = self._words.pop() if self._words and _TAKES_VALUE.fullmatch(name) else ""
+        if name in _PRINTERS or name == "-delete":
+            return self._action(name, [value])
+        if name in self._depths and value.isdecimal():
+            self._depths[name] = int(value[:9])
+        return lambda entry: self._check(name, value, entry)
+
+    def _action(self, name: str, args: list[str]) -> _Test:
+        action = _Action(name, args, [])
+        self.actions.append(action)
+
+        def note(entry: _Entry) -> Status:
+            action.hits.append(entry)
+            return None if name in _RUNNERS else True
+
+        return note
+
+    def _check(self, name: str, value: str, entry: _Entry) -> Status:
+        if name in _SETTINGS or name == "-prune":
+            self._pruned = self._pruned or name == "-prune"
+            return True
+        if entry.kind is None or UNKNOWN in value:
+            return None
+        fold = name.startswith("-i")
+        match name.replace("-i", "-", 1):
+            case "-name":
+                return matches(value, posixpath.basename(entry.name.rstrip("/")), fold=fold)
+            case "-path" | "-wholename":
+                return matches(value, entry.name, fold=fold)
+            case "-regex":
+                regex = compile_regex(re.sub(r"\\([()|])", r"\1", value), fold=fold)
+                return regex and bool(regex.fullmatch(entry.name))
+            case "-type":
+                return entry.kind in [_KINDS.get(letter) for letter in value.split(",")]
+            case "-empty" if entry.kind == "folder":
+                return not self.call.disk.entries(entry.path)
+        try:
+            return self._measure(name, value, os.lstat(entry.path))
+        except (OSError, ValueError):
+            return None
+
+    def _measure(self, name: str, value: str, found: os.stat_result) -> Status:
+        if name == "-empty":
+            return found.st_size == 0
+        if name == "-newer":
+            return found.st_mtime > os.stat(self.call.path(value)).st_mtime
+        if not (amount := re.fullmatch(r"([-+]?)(\d+)([ckMGb]?)", value)):
+            return None
+        compare = {"+": operator.gt, "-": operator.lt, "": operator.eq}[amount[1]]
+        if name == "-size":
+            return bool(compare(-(-found.st_size // _UNITS[amount[3]]), int(amount[2])))
+        if name in _AGES:
+            return bool(compare((time.time() - found.st_mtime) // _AGES[name], int(amount[2])))
+        return None
+
+
+def _both(terms: list[_Test]) -> _Test:
+    return lambda entry: all_of(_until(False, terms, entry))
+
+
+def _until(decisive: bool, tests: list[_Test], entry: _Entry) -> list[Status]:
+    statuses = []
+    for test in tests:
+        statuses.append(test(entry))
+        if statuses[-1] is decisive:
+            break
+    return statuses
+
+
+PROGRAMS: dict[str, Program] = {"find": find, "gfind": find}

@@ -1,0 +1,32 @@
+"""Programs that change no file and show no file's content."""
+
+from tenter.effects.call import Call, Program
+from tenter.effects.model import UNKNOWN
+
+_NAMES = """
+    arch b2sum bc cal cksum clear cloc cmp compgen df dig dirs disown du expr fg bg file free
+    getent groups hash help host hostname id jobs locale logname lsblk lscpu lsof man md5 md5sum
+    netstat nproc nslookup nvidia-smi otool pgrep pidof ping ps pstree readelf scc sha1sum
+    sha256sum sha512sum shasum shellcheck sleep ss stat sum sw_vers sync tokei top tput traceroute
+    tree tty type ulimit umask unalias uname uptime vm_stat vmstat wait wc whatis whereis which who
+    whoami getconf ldd nm objdump
+"""
+
+
+def inert(call: Call) -> None:
+    call.print(UNKNOWN)
+
+
+def succeed(call: Call) -> None:
+    call.status = True
+
+
+def fail(call: Call) -> None:
+    call.status = False
+
+
+PROGRAMS: dict[str, Program] = {
+    **dict.fromkeys(_NAMES.split(), inert),
+    **dict.fromkeys(("true", ":"), succeed),
+    "false": fail,
+}

@@ -1,0 +1,96 @@
+"""Which files under a folder a recursive program looks at."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from tenter.effects.call import Call
+from tenter.effects.disk import Kind
+from tenter.effects.globs import matches
+from tenter.effects.streams import FileContent, Stream
+from tenter.project.rebuildable import is_tool_folder
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+
+class Reach(Struct, frozen=True, kw_only=True):
+    only: Sequence[str] = ()  # patterns, of which a file must fit one
+    excluded: Sequence[str] = ()  # patterns for files and folders
+    hidden: bool = True
+    ignored: bool = True  # what .gitignore lists
+    forcing: bool = False  # `only` brings in hidden and ignored files too, as in `rg -g`
+    depth: int | None = None
+
+    def enters(self, call: Call, root: Path, name: str) -> bool:
+        """For a folder or a file, by its name relative to the root."""
+        parts = name.split("/")
+        steps = ["/".join(parts[:count]) for count in range(1, len(parts) + 1)]
+        if any(_fits(pattern, step) for pattern in self.excluded for step in steps):
+            return False
+        if self.depth is not None and len(parts) > self.depth:
+            return False
+        if self.forcing and any(_fits(pattern, name) for pattern in self.only):
+            return len(parts) == 1 or self.enters(call, root, steps[-2])
+        if not self.hidden and any(part.startswith(".") for part in parts):
+            return False
+        return self.ignored or not _is_ignored(call, root, name)
+
+    def holds(self, call: Call, root: Path, name: str) -> bool:
+        wanted = not self.only or any(_fits(pattern, name) for pattern in self.only)
+        return wanted and self.enters(call, root, name)
+
+    def walk(self, call: Call, root: Path) -> Iterator[tuple[str, Kind]]:
+        """Folders that only tools fill are listed but not entered: nothing in them is lost."""
+
+        def enter(name: str) -> bool:
+            return not is_tool_folder(name.rpartition("/")[2]) and self.enters(call, root, name)
+
+        found = call.disk.walk(root, enter)
+        return ((name, kind) for name, kind in found if self.holds(call, root, name))
+
+    def content(self, call: Call, name: str) -> Stream:
+        """A file, or all that is reached in a folder, as an archive or a transfer holds it."""
+        root = call.path(name)
+        if call.kind(root) != "folder" or not self.excluded or not call.disk.real(root):
+            return call.read(name).encoded()
+
+        def reaches(path: Path) -> bool:
+            return self.holds(call, root, path.relative_to(root).as_posix())
+
+        return Stream(origins=frozenset({FileContent(path=root, reaches=reaches)}))
+
+
+def _fits(pattern: str, name: str) -> bool:
+    if choices := re.fullmatch(r"([^{}]*)\{([^{}]*)\}([^{}]*)", pattern):
+        return any(_fits(choices[1] + one + choices[3], name) for one in choices[2].split(","))
+    pattern = pattern.removeprefix("./").removeprefix("**/").strip("/")
+    return matches(pattern, name.rpartition("/")[2]) or matches(pattern, name)
+
+
+def _is_ignored(call: Call, root: Path, name: str) -> bool:
+    """A root that is itself ignored is searched all the same, since it was named."""
+    path = root / name
+    slash = "/" if call.disk.kind(path, follow=False) == "folder" else ""
+    for folder in path.parents:
+        if folder.is_relative_to(call.project.root) and call.disk.kind(folder / ".gitignore"):
+            spec = _spec(call.disk.content(folder / ".gitignore").text)
+            named = folder in root.parents and spec.match_file(f"{root.relative_to(folder)}/")
+            verdict = spec.check_file(path.relative_to(folder).as_posix() + slash).include
+            if verdict is not None and not named:
+                return verdict
+    return False
+
+
+@lru_cache(maxsize=64)
+def _spec(text: str) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(text.splitlines())
+    except (ValueError, re.error):
+        return GitIgnoreSpec.from_lines([])

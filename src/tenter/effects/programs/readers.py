@@ -1,0 +1,134 @@
+"""Programs that print their input, as it is or in another form."""
+
+import base64
+import binascii
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from tenter.effects.call import Call, Program
+from tenter.effects.model import UNKNOWN
+from tenter.effects.options import parse_options
+from tenter.effects.streams import Stream, concatenate, origins_of
+from tenter.project.secrets import Secrets
+
+# With the options that take a value.
+_PAGERS = {
+    **dict.fromkeys(("bat", "batcat"), "-l --language -r --line-range --style --theme -H"),
+    **dict.fromkeys(("cat", "less", "more", "most", "pv", "tac", "view", "ccat", "glow"), ""),
+}
+_CONVERTERS = {
+    **dict.fromkeys(("zcat", "gzcat", "bzcat", "xzcat", "zstdcat", "zless", "zmore", "rev"), ""),
+    **dict.fromkeys(("base32", "basenc", "uuencode", "look", "pr", "expand", "unexpand"), ""),
+    **dict.fromkeys(("csvlook", "csvcut", "xmllint", "pygmentize", "json_pp", "gron", "hexyl"), ""),
+    **dict.fromkeys(("fold", "fmt"), "-w --width"),
+    **dict.fromkeys(("hexdump", "hd"), "-n -s -e -f"),
+    "column": "-s -c -o -N",
+    "comm": "",
+    "iconv": "-f -t",
+    "join": "-t -1 -2 -j -o -a -v -e",
+    "nl": "-b -n -s -w -v -i",
+    "od": "-A -j -N -t",
+    "paste": "-d",
+    "strings": "-n -t -e",
+    "xxd": "-c -g -l -s",
+}
+_QUERY_VALUED = "-f --from-file -L --indent -o --output-format -p --input-format -I"
+_QUERY_PAIRS = ("--arg", "--argjson", "--slurpfile", "--rawfile")
+_SHAPE_ONLY = re.compile(
+    r"(?:.*\|)?\s*(?:keys(?:_unsorted)?(?:\[\])?|length|type|empty|has\(.*\))\s*"
+)
+_HARMLESS_FIELD = re.compile(r"\.(?:type|project_id|client_email|name|version|region)")
+_PUBLIC_OUTPUT = "-pubout -noout -check -pubin"
+
+
+def inputs(call: Call, names: Sequence[str]) -> Stream:
+    """The named files one after another, or stdin."""
+    return concatenate(call.read(name) for name in names or ["-"])
+
+
+def pager(valued: str, call: Call) -> None:
+    call.print(inputs(call, parse_options(call.args, valued).operands))
+
+
+def converter(valued: str, call: Call) -> None:
+    call.print(inputs(call, parse_options(call.args, valued).operands).encoded())
+
+
+def base64_(call: Call) -> None:
+    options = parse_options(call.args, "-w --wrap -b -i --input -o --output")
+    source = inputs(call, options.operands + options.values("-i --input"))
+    output = source.cut_down(_decoded) if options.has("-d -D --decode") else source.encoded()
+    call.write(options.value("-o --output") or "/dev/stdout", content=output)
+
+
+def _decoded(text: str) -> str:
+    try:
+        return base64.b64decode(text).decode()
+    except (binascii.Error, ValueError):
+        return UNKNOWN
+
+
+def diff(call: Call) -> None:
+    options = parse_options(call.args, "-U -C -x --exclude -X -I -W --label")
+    if options.has("-q --brief"):
+        call.print(UNKNOWN)
+        return
+    files = [name for name in options.operands if call.kind(name) != "folder"]
+    if not files and len(options.operands) == 2:  # only files that both folders have are printed
+        first, second = map(call.path, options.operands)
+        secrets = call.project.cached(Secrets).under(first)
+        files = [str(file) for file in secrets if call.kind(second / file.relative_to(first))]
+    call.print(concatenate([Stream(), *map(call.read, files)]).encoded())
+
+
+def jq(call: Call) -> None:
+    """And yq, which can also edit in place."""
+    args, passed = list(call.args), []
+    while start := next((i + 1 for i, arg in enumerate(args) if arg in _QUERY_PAIRS), 0):
+        option, value = args[start - 1], "".join(args[start + 1 : start + 2])
+        passed.append(call.read(value) if option.endswith("file") else Stream(value))
+        del args[start - 1 : start + 2]
+    options = parse_options(args, _QUERY_VALUED)
+    names = options.operands[options.operands[:1] in (["e"], ["eval"], ["ea"], ["eval-all"]) :]
+    has_query = names and not options.has("-f --from-file") and call.kind(names[0]) != "file"
+    query = names.pop(0) if has_query else "."
+    if call.name != "jq" and options.has("-i --inplace --in-place"):
+        for name in names:
+            call.write(name, "edit")
+    elif _SHAPE_ONLY.fullmatch(query) or _HARMLESS_FIELD.fullmatch(query):
+        call.print(UNKNOWN)
+    else:
+        source = Stream() if options.has("-n --null-input") else inputs(call, names)
+        call.print(concatenate([source, *passed]).encoded())
+        if query.strip() in ("env", "$ENV"):
+            call.print(Stream(origins=origins_of(*call.env.values())))
+
+
+def openssl(call: Call) -> None:
+    options = parse_options(call.args[1:], "-in -out -keyout -key", clusters=False)
+    action, source = "".join(call.args[:1]), options.value("-in")
+    output = Stream()
+    is_public = options.has(_PUBLIC_OUTPUT) and not (options.has("-text") and options.has("-noout"))
+    if action in ("rsa", "ec", "dsa", "pkey", "pkcs8", "pkcs12", "enc", "base64") and not is_public:
+        output = call.read(source or "-").encoded()
+    call.write(options.value("-out") or "/dev/stdout", content=output)
+    for name in options.values("-keyout"):
+        call.write(name)
+
+
+def envsubst(call: Call) -> None:
+    names = re.findall(r"\$\{?(\w+)", call.stdin.text)
+    values = origins_of(*(call.env.get(name, "") for name in names))
+    call.print(Stream(origins=call.stdin.origins | values))
+
+
+PROGRAMS: dict[str, Program] = {
+    **{name: partial(pager, valued) for name, valued in _PAGERS.items()},
+    **{name: partial(converter, valued) for name, valued in _CONVERTERS.items()},
+    **dict.fromkeys(("diff", "colordiff", "sdiff", "diff3", "delta", "difft"), diff),
+    **dict.fromkeys(("jq", "yq", "gojq", "jaq", "tomlq", "xq"), jq),
+    "base64": base64_,
+    "openssl": openssl,
+    "envsubst": envsubst,
+}

@@ -1,0 +1,80 @@
+"""rsync and scp, between folders here and on other machines."""
+
+import posixpath
+import re
+
+from tenter.effects.call import Call, Program
+from tenter.effects.options import parse_options
+from tenter.effects.programs.copies import copy, landing
+from tenter.effects.programs.reach import Reach
+from tenter.effects.streams import derive, gather
+
+_RSYNC_VALUED = (
+    "-e --rsh --exclude --include --exclude-from --include-from --files-from -f --filter --chmod"
+    " --chown --rsync-path --link-dest --backup-dir --port --bwlimit --timeout --log-file -T"
+)
+_REMOTE = re.compile(r"(?:[^@/:]+@)?([^@/:]{2,}):+(.*)")
+
+
+def rsync(call: Call) -> None:
+    options = parse_options(call.args, _RSYNC_VALUED)
+    if options.has("-n --dry-run --list-only") or len(options.operands) < 2:
+        return
+    listed = (call.read(name).text.split() for name in options.values("--exclude-from"))
+    reach = Reach(
+        excluded=options.values("--exclude") + [line for lines in listed for line in lines],
+        ignored=not any(".gitignore" in rule for rule in options.values("-f --filter")),
+    )
+    *sources, target = options.operands
+    for source in sources:
+        into = not source.endswith(("/", "/.")) and source != "."
+        is_folder = call.kind(source) == "folder" or len(sources) > 1
+        name = landing(call, source, target, into=is_folder) if into else target
+        if any(option.startswith("--del") for option, _ in options.given):
+            _prune(call, source, name, reach)
+        transfer(call, source, name, reach, keep=options.has("--ignore-existing"))
+        if options.has("--remove-source-files") and not _REMOTE.fullmatch(source):
+            call.delete(source, recursive=True, moved_to=call.path(name))
+
+
+def scp(call: Call) -> None:
+    options = parse_options(call.args, "-i -P -o -F -J -l -c -S")
+    *sources, target = options.operands or [""]
+    for source in sources:
+        transfer(call, source, landing(call, _side(call, source)[1], target), Reach())
+
+
+def transfer(call: Call, source: str, target: str, reach: Reach, *, keep: bool = False) -> None:
+    """Either name may start with `host:`."""
+    (there, source), (here, target) = _side(call, source), _side(call, target)
+    if there is here:
+        copy(call, source, target, keep=keep, reach=reach)
+        return
+    content = reach.content(there, source)
+    if there is call:
+        call.expose(content, "sent")
+    here.write(target, "touch" if here.kind(target) == "folder" else "replace", content)
+
+
+def _side(call: Call, name: str) -> tuple[Call, str]:
+    remote = _REMOTE.fullmatch(name)
+    return (call.remote(remote[1]), derive(remote[2] or ".", name)) if remote else (call, name)
+
+
+def _prune(call: Call, source: str, target: str, reach: Reach) -> None:
+    """`--delete`: what the target has and the source lacks."""
+    (there, source), (here, target) = _side(call, source), _side(call, target)
+    if here.kind(target) != "folder":
+        return
+    root = here.folder(target)
+
+    def is_shared(name: str) -> bool:
+        return there.kind(posixpath.join(source, name)) is not None
+
+    found = gather(lambda: (name for name, _ in here.disk.walk(root, is_shared)))
+    for name in found:
+        if not is_shared(name) and reach.enters(here, root, name):
+            here.delete(root / name, recursive=True, bulk=True)
+
+
+PROGRAMS: dict[str, Program] = {"rsync": rsync, "scp": scp}

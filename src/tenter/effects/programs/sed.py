@@ -1,0 +1,139 @@
+"""sed and perl: edits in place, and the simple scripts that pipes are made of."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tenter.effects.call import Call, Program
+from tenter.effects.limits import MAX_FILE_BYTES
+from tenter.effects.model import UNKNOWN
+from tenter.effects.options import parse_options
+from tenter.effects.programs.filters import by_lines
+from tenter.effects.programs.readers import inputs
+from tenter.effects.regexes import compile_regex
+from tenter.effects.streams import Stream
+
+_FIELD = r"((?:\\.|(?!\4)[^\\])*+)\4"
+_COMMAND = re.compile(
+    rf"[\s;]*(?:/((?:\\.|[^\\/])*+)/)?\s*(!?)\s*(?:([dp])|s([^\w\s\\]){_FIELD}{_FIELD}([gpiI]*))[\s;]*",
+    re.S,
+)
+_BY_POSITION = re.compile(r"(?:[\s;]*[\d$]+(?:,[\d$+]+)?!?[pdq])+[\s;]*")
+_OUTPUT_FILE = re.compile(r"(?:^|[;/\n])\s*[gp]*w\s+(\S+)\s*$")
+_PERL_RUNS = re.compile(r"""\b(?:system|exec)\s*\(?\s*(["'])(.*?)\1|(`)(.*?)`""")
+_PERL_REMOVES = re.compile(
+    r"""\b(unlink|rmtree|remove_tree)\s*\(?\s*(glob\s*\(?\s*)?["'](.*?)["']"""
+)
+_PERL_OPENS = re.compile(
+    r"""\bopen\s*\(?[^,]+,\s*["']\s*(>{0,2})<?\s*(?:["']\s*,\s*["'])?(.*?)["']"""
+)
+
+
+class _Command(NamedTuple):
+    address: re.Pattern[str]
+    negated: bool
+    action: str  # d, p, or "" for a substitution
+    pattern: re.Pattern[str]
+    replacement: str
+    flags: str
+
+
+def sed(call: Call) -> None:
+    args = [arg for arg in call.args if arg]  # BSD's `-i ''`
+    options = parse_options(args, "-e --expression -f --file -l", attached="-i")
+    names = options.operands
+    scripts = options.values("-e --expression") + [UNKNOWN] * options.has("-f --file")
+    script = "\n".join(scripts) if scripts or not names else names.pop(0)
+    basic, quiet = not options.has("-E -r --regexp-extended"), options.has("-n --quiet --silent")
+    if options.has("-i --in-place"):
+        for name in names:
+            call.write(name, "edit")
+        return
+    call.print(_edited(inputs(call, names), script, basic=basic, quiet=quiet))
+    for name in _OUTPUT_FILE.findall(script):
+        call.write(name)
+
+
+def perl(call: Call) -> None:
+    args = [re.sub(r"^-0\d*(?=[a-z])", "-", arg) if arg[:2] == "-0" else arg for arg in call.args]
+    options = parse_options(args, "-e -E", attached="-i -I -M -m -F -0", in_order=True)
+    code = "\n".join(options.values("-e -E"))
+    if options.has("-i"):
+        for name in options.operands[not code :]:
+            call.write(name, "edit")
+    elif code and options.has("-p -n"):
+        source = inputs(call, options.operands)
+        call.print(_edited(source, code.replace("$1", r"\1"), basic=False, quiet=options.has("-n")))
+    else:
+        _follow_perl(call, call.code(code or inputs(call, options.operands[:1])))
+        call.opaque()
+
+
+def _follow_perl(call: Call, code: str) -> None:
+    """What a one-liner does with names that it spells out."""
+    for _, quoted, _, backquoted in _PERL_RUNS.findall(code):
+        call.shell(quoted or backquoted)
+    for function, globbed, name in _PERL_REMOVES.findall(code):
+        for target in call.glob(name) if globbed else [name]:
+            call.delete(target, recursive=function != "unlink")
+    for mode, name in _PERL_OPENS.findall(code):
+        if mode:
+            call.write(name, "append" if mode == ">>" else "replace")
+        elif "print" in code:
+            call.print(call.read(name))
+
+
+def _edited(source: Stream, script: str, *, basic: bool, quiet: bool) -> Stream:
+    if _BY_POSITION.fullmatch(script):
+        return source  # some of these lines
+    commands = _parse(script, basic)
+    if commands is None:
+        return source.encoded()
+    return source.through(by_lines(lambda lines: _run(commands, lines, quiet)))
+
+
+def _parse(script: str, basic: bool) -> list[_Command] | None:
+    commands, position = [], 0
+    while position < len(script):
+        if UNKNOWN in script or not (found := _COMMAND.match(script, position)):
+            return None
+        address, negated, action, _, pattern, replacement, flags = found.groups("")
+        selects = compile_regex(address, basic=basic)
+        finds = compile_regex(pattern or address, basic=basic, fold="i" in flags.lower())
+        if selects is None or finds is None:
+            return None
+        commands.append(_Command(selects, bool(negated), action, finds, replacement, flags))
+        position = found.end()
+    return commands
+
+
+def _run(commands: list[_Command], lines: list[str], quiet: bool) -> Iterator[str]:
+    for line in lines:
+        for command in commands:
+            if bool(command.address.search(line)) == command.negated:
+                continue
+            if command.action == "d":
+                break
+            line, changes = (line, 0) if command.action else _substitute(command, line)
+            if command.action == "p" or (changes and "p" in command.flags):
+                yield line
+        else:
+            if not quiet:
+                yield line
+
+
+def _substitute(command: _Command, line: str) -> tuple[str, int]:
+    def replacement(found: re.Match[str]) -> str:
+        def fill(token: re.Match[str]) -> str:
+            if token[0] == "&" or (token[1].isdecimal() and int(token[1]) <= found.re.groups):
+                return found[int(token[1] or 0)] or ""
+            return {"n": "\n", "t": "\t"}.get(token[1], token[1])
+
+        return re.sub(r"\\(.)|&", fill, command.replacement)
+
+    if len(line) * len(command.replacement) > MAX_FILE_BYTES:
+        return UNKNOWN, 1
+    return command.pattern.subn(replacement, line, count="g" not in command.flags)
+
+
+PROGRAMS: dict[str, Program] = {"sed": sed, "gsed": sed, "perl": perl}

@@ -1,0 +1,58 @@
+"""Shells, and scripts that are run by their path."""
+
+import posixpath
+
+from tenter.effects.call import Call, Program
+from tenter.effects.options import parse_options
+from tenter.effects.programs import find_program
+from tenter.effects.scripts import is_installed
+from tenter.effects.shell.builtins.control import OPTION_LETTERS
+from tenter.effects.streams import Download
+
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish")
+
+
+def shell(call: Call) -> None:
+    args = [arg for arg in call.args if arg not in ("+e", "+u", "+x")]
+    options = parse_options(args, "-o -O --rcfile --init-file", in_order=True)
+    settings = [name for letter, name in OPTION_LETTERS.items() if options.has(f"-{letter}")]
+    settings += options.values("-o -O") + ["globstar"] * (call.name == "zsh")
+    words = options.operands
+    if options.has("-n --version --help"):
+        return
+    if options.has("-c"):
+        call.shell(words[0] if words else "", words[1:], settings)
+    elif options.has("-s") or not words or words[0] == "-":
+        call.shell(call.stdin, [call.name, *words], settings)
+    elif is_installed(call, words[0]):
+        call.opaque()
+    elif (script := call.read(words[0])).text:
+        call.status = call.child(via=words[0]).shell(script, words, settings)
+    else:
+        call.opaque()
+
+
+def run_executable(call: Call) -> bool:
+    """Follow a script by its first line. False leaves the program to be known by its name."""
+    name = call.argv[0]
+    if call.kind(name) != "file" or is_installed(call, name):
+        return False
+    script = call.read(name)
+    if name.endswith(".sh") and any(isinstance(origin, Download) for origin in script.origins):
+        call.code(script)
+    first_line = script.text.partition("\n")[0]
+    words = first_line[2:].split() if first_line.startswith("#!") else []
+    if words and posixpath.basename(words[0]) == "env":
+        words = [word for word in words[1:] if word != "-S"]
+    if not words and script.known and "\0" not in script.text:
+        words = ["sh"]
+    if not words:
+        return False
+    interpreter = posixpath.basename(words[0])
+    if interpreter not in _SHELLS and find_program(call.name):
+        return False  # `bin/rails` says more than its Ruby does
+    call.run([interpreter, *words[1:], *call.argv])
+    return True
+
+
+PROGRAMS: dict[str, Program] = dict.fromkeys(_SHELLS, shell)

@@ -1,0 +1,111 @@
+"""Programs that download and upload."""
+
+import posixpath
+import re
+
+from tenter.effects.call import Call, Program
+from tenter.effects.model import UNKNOWN
+from tenter.effects.options import parse_options
+from tenter.effects.streams import NO_INPUT, Download, FileContent, Stream, concatenate, origins_of
+
+_CURL_BODY = "-d --data --data-binary --data-ascii --data-urlencode --data-raw --json -F --form"
+_CURL_VALUED = (
+    f"{_CURL_BODY} -o --output --output-dir -T --upload-file -X --request -H --header -u --user -A"
+    " --user-agent -b --cookie -c --cookie-jar -D --dump-header -e -E --cert --key --cacert -K -m"
+    " --max-time --connect-timeout --retry --retry-delay --retry-max-time -w --write-out -x --proxy"
+    " --url --proto --resolve -r -C -z --unix-socket --max-redirs --limit-rate --netrc-file"
+)
+_WGET_VALUED = (
+    "-O --output-document -P --directory-prefix -o -a -t --tries -T --timeout -U -e -i --header"
+    " --post-data --post-file --body-data --body-file --method"
+)
+_ATTACHED_FILE = re.compile(r"(?:[\w.\[\]-]*=?@|[\w.-]+=<)([^;]+).*")
+
+
+def curl(call: Call) -> None:
+    options = parse_options(call.args, _CURL_VALUED)
+    urls = options.operands + options.values("--url")
+    uploads = [call.read(name) for name in options.values("-T --upload-file")]
+    bodies = [_body(call, value) for value in options.values(_CURL_BODY)] + uploads
+    method = options.value("-X --request") or ("PUT" if uploads else "POST" if bodies else "GET")
+    outputs = options.values("-o --output")
+    folder = call.child(cwd=options.value("--output-dir"))
+    for url in urls:
+        content = _request(call, method, url, bodies)
+        saved = _file_name(url) if options.has("-O --remote-name --remote-name-all") else "-"
+        _save(folder, outputs.pop(0) if outputs else saved, content)
+    for name in options.values("-c --cookie-jar -D --dump-header"):
+        _save(call, name, Stream())
+
+
+def wget(call: Call) -> None:
+    options = parse_options(call.args, _WGET_VALUED)
+    bodies = [call.read(name) for name in options.values("--post-file --body-file")]
+    bodies += [_inline(value) for value in options.values("--post-data --body-data")]
+    method = options.value("--method") or ("POST" if bodies else "GET")
+    for url in options.operands:
+        content = _request(call, method, url, bodies)
+        name = posixpath.join(options.value("-P --directory-prefix") or ".", _file_name(url))
+        unused = f"{name}.1" if call.kind(name) else name
+        if not options.has("--spider"):
+            _save(call, options.value("-O --output-document") or unused, content)
+
+
+def httpie(call: Call) -> None:
+    options = parse_options(call.args, "-a --auth -o --output -A --session")
+    words = options.operands
+    method = words.pop(0) if words and words[0].isupper() else ""
+    bodies = [_body(call, word) for word in words[1:] if "=" in word or "@" in word]
+    bodies += [call.stdin] * (call.stdin is not NO_INPUT)
+    for url in words[:1]:
+        content = _request(call, method or ("POST" if bodies else "GET"), url, bodies)
+        _save(call, options.value("-o --output") or "-", content)
+
+
+def send_input(call: Call) -> None:
+    """nc, mail and their like."""
+    call.expose(call.stdin, "sent")
+    for name in parse_options(call.args, "-a -A").values("-a -A") if "m" in call.name else ():
+        call.read(name, "sent")
+    call.print(UNKNOWN)
+
+
+def _request(call: Call, method: str, url: str, bodies: list[Stream]) -> Stream:
+    if url.startswith("file://"):
+        return call.read(url.removeprefix("file://"))
+    body = concatenate(bodies)
+    call.expose(body, "sent")
+    whole_files = (o for o in origins_of(url) if isinstance(o, FileContent) and not o.filters)
+    call.expose(Stream(origins=frozenset(whole_files)), "sent")
+    if method.upper() != "GET":
+        from tenter.effects.programs.databases.http import request
+
+        request(call, method.upper(), url, body)
+    return Stream(UNKNOWN, frozenset({Download(url=str(url))}))
+
+
+def _body(call: Call, value: str) -> Stream:
+    attached = _ATTACHED_FILE.fullmatch(value)
+    return call.read(attached[1].strip('"')) if attached else _inline(value)
+
+
+def _inline(value: str) -> Stream:
+    """A file's content in a request is sent. A credential there is used, as in signing in."""
+    return Stream(str(value), frozenset(o for o in origins_of(value) if isinstance(o, FileContent)))
+
+
+def _save(call: Call, name: str, content: Stream) -> None:
+    call.write("/dev/stdout" if name == "-" else name, content=content)
+
+
+def _file_name(url: str) -> str:
+    return posixpath.basename(re.split(r"[?#]", url)[0]) or "index.html"
+
+
+PROGRAMS: dict[str, Program] = {
+    **dict.fromkeys(("http", "https", "xh"), httpie),
+    **dict.fromkeys(("nc", "ncat", "netcat", "socat", "telnet"), send_input),
+    **dict.fromkeys(("mail", "mailx", "sendmail", "mutt"), send_input),
+    "curl": curl,
+    "wget": wget,
+}

@@ -1,0 +1,80 @@
+"""Brace expansion: `{a,b}` and `{1..9}`."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby, islice
+
+from tenter.effects.limits import MAX_WORDS, UnreadableError
+from tenter.effects.shell.syntax import Literal, Part
+
+_Atom = str | Part  # a string is unquoted text: one brace or comma, or a run without them
+_RANGE = re.compile(
+    r"(?:(-?\d{1,18})\.\.(-?\d{1,18})|([a-zA-Z])\.\.([a-zA-Z]))(?:\.\.-?(\d{1,18}))?"
+)
+_MAX_BRACES = 400
+
+
+def expand_braces(parts: list[Part]) -> list[list[Part]]:
+    if not any(isinstance(p, Literal) and not p.quoted and "{" in p.text for p in parts):
+        return [parts]
+    atoms: list[_Atom] = []
+    for part in parts:
+        bare = isinstance(part, Literal) and not part.quoted and part.text
+        atoms += re.findall(r"[{},]|[^{},]+", bare) if bare else [part]
+    if atoms.count("{") > _MAX_BRACES:
+        raise UnreadableError(f"a word has more than {_MAX_BRACES} braces")
+    words = list(islice(_expand(atoms), MAX_WORDS + 1))
+    if len(words) > MAX_WORDS:
+        raise UnreadableError(f"braces expand to more than {MAX_WORDS:,} words")
+    return [_parts(word) for word in words]
+
+
+def _expand(atoms: list[_Atom]) -> Iterator[list[_Atom]]:
+    for start in (index for index, atom in enumerate(atoms) if atom == "{"):
+        if group := _group(atoms, start):
+            choices, end = group
+            tails = list(islice(_expand(atoms[end + 1 :]), MAX_WORDS + 1))
+            for choice in choices:
+                yield from ([*atoms[:start], *choice, *tail] for tail in tails)
+            return
+    yield atoms
+
+
+def _group(atoms: list[_Atom], start: int) -> tuple[Iterator[list[_Atom]], int] | None:
+    """The choices that the brace at `start` opens, and where it is closed."""
+    depth, cuts = 0, [start]
+    for index in range(start + 1, len(atoms)):
+        atom = atoms[index]
+        if atom == "}" and not depth:
+            if len(cuts) > 1:
+                spans = zip(cuts, [*cuts[1:], index], strict=True)
+                return (word for a, b in spans for word in _expand(atoms[a + 1 : b])), index
+            inner = atoms[start + 1]
+            if index == start + 2 and isinstance(inner, str) and (ends := _RANGE.fullmatch(inner)):
+                return ([item] for item in _sequence(ends)), index
+            return None
+        depth += (atom == "{") - (atom == "}")
+        if atom == "," and not depth:
+            cuts.append(index)
+    return None
+
+
+def _sequence(ends: re.Match[str]) -> Iterator[str]:
+    first, last = (ord(ends[3]), ord(ends[4])) if ends[3] else (int(ends[1]), int(ends[2]))
+    direction = 1 if first <= last else -1
+    numbers = range(first, last + direction, (int(ends[5] or 1) or 1) * direction)
+    if ends[3]:
+        return map(chr, numbers)
+    padded = any(re.match(r"-?0\d", end) for end in (ends[1], ends[2]))
+    width = max(len(ends[1]), len(ends[2])) if padded else 0
+    return (str(number).zfill(width) for number in numbers)
+
+
+def _parts(atoms: list[_Atom]) -> list[Part]:
+    parts: list[Part] = []
+    for is_text, run in groupby(atoms, key=lambda atom: isinstance(atom, str)):
+        if is_text:
+            parts.append(Literal("".join(map(str, run))))
+        else:
+            parts.extend(atom for atom in run if not isinstance(atom, str))
+    return parts

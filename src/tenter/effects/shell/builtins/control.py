@@ -1,0 +1,138 @@
+"""Builtins that run other code, leave it, or set options."""
+
+from tenter.effects.call import Call
+from tenter.effects.model import UNKNOWN
+from tenter.effects.options import parse_options
+from tenter.effects.scripts import is_installed
+from tenter.effects.shell.builtins.interface import Builtin, Builtins
+from tenter.effects.shell.conditions import decide
+from tenter.effects.shell.parser import parse
+from tenter.effects.shell.state import State, merge
+from tenter.effects.streams import Stream, derive
+from tenter.effects.variables import as_loaded, print_variables
+
+OPTION_LETTERS = {"a": "allexport", "e": "errexit", "f": "noglob", "u": "nounset", "x": "xtrace"}
+
+
+def jump(builtin: Builtin) -> None:
+    state, call = builtin.state, builtin.call
+    number = call.args[0] if call.args else ""
+    if call.name in ("break", "continue"):
+        state.levels = int(number) if number.isdecimal() and len(number) < 3 else 1
+    else:
+        call.status = state.status if not number else None if UNKNOWN in number else number == "0"
+    state.jump = call.name
+
+
+def exec_(builtin: Builtin) -> None:
+    call = builtin.call
+    if argv := parse_options(call.args, "-a", in_order=True).operands:
+        call.run(argv)
+        builtin.state.jump = "exit"
+
+
+def eval_(builtin: Builtin) -> list[State]:
+    call = builtin.call
+    return _include(builtin, call, derive(" ".join(call.args), *call.args))
+
+
+def source(builtin: Builtin) -> list[State] | None:
+    state, call = builtin.state, builtin.call
+    if not call.args:
+        return None
+    name, *args = call.args
+    if is_installed(call, name):
+        if not name.endswith("activate"):
+            state.lose_track()
+        return None
+    script = call.read(name)
+    if not script.origins and not script.text:
+        script = Stream()  # it is missing now, but its author expects it
+    outer_args, outer_source = state.args, state.value("BASH_SOURCE")
+    state.args = (state.args[0], *args) if args else state.args
+    state.assign("BASH_SOURCE", name)
+    before = dict(state.variables)
+    ends = _include(builtin, call.child(via=name), script)
+    for end in ends:
+        for key, value in end.variables.items():
+            if isinstance(value, str) and value is not before.get(key):
+                end.variables[key] = as_loaded(call, key, value, script)
+        end.args = outer_args if args else end.args
+        end.variables["BASH_SOURCE"] = outer_source
+        end.jump = "" if end.jump == "return" else end.jump
+    return ends
+
+
+def _include(builtin: Builtin, call: Call, code: Stream | str) -> list[State]:
+    state, text = builtin.state, call.code(code)
+    if UNKNOWN in text:
+        state.lose_track()
+    with call.limited():
+        return merge(builtin.shell.run(parse(text), state, call))
+    state.lose_track()
+    return [state.fork(None)]
+
+
+def trap(builtin: Builtin) -> None:
+    """Whatever the signal, its handler is followed when the shell ends."""
+    action, *signals = parse_options(builtin.call.args).operands or [""]
+    handlers = dict.fromkeys(signals, "" if action == "-" else builtin.call.code(action))
+    builtin.state.traps = {**builtin.state.traps, **handlers}
+
+
+def alias(builtin: Builtin) -> None:
+    for name, _, text in (arg.partition("=") for arg in builtin.call.args):
+        if text:
+            own = "command " if text.split()[:1] == [name] else ""
+            body = parse(f'{own}{text.rstrip("; ")} "$@"')
+            builtin.state.functions = {**builtin.state.functions, name: body}
+
+
+def set_(builtin: Builtin) -> None:
+    state, call = builtin.state, builtin.call
+    args = list(call.args)
+    if not args:
+        local = {name: state.text(name) or "" for name in state.variables}
+        print_variables(call, state.env.extended(local))
+    while args and args[0][:1] in ("-", "+") and args[0] != "--":
+        flags = args.pop(0)
+        names = {OPTION_LETTERS[letter] for letter in flags if letter in OPTION_LETTERS}
+        if "o" in flags and args:
+            names.add(args.pop(0))
+        state.options = state.options | names if flags[0] == "-" else state.options - names
+    if args:
+        state.args = (state.args[0], *args[args[0] == "--" :])
+
+
+def shopt(builtin: Builtin) -> None:
+    options = parse_options(builtin.call.args)
+    if options.has("-s"):
+        builtin.state.options |= set(options.operands)
+    elif options.has("-u"):
+        builtin.state.options -= set(options.operands)
+
+
+def shift(builtin: Builtin) -> None:
+    state, args = builtin.state, builtin.call.args
+    count = int(args[0]) if args and args[0].isdecimal() and len(args[0]) < 9 else 1
+    builtin.call.status = count < len(state.args)
+    state.args = (state.args[0], *state.args[1 + count :])
+
+
+def test(builtin: Builtin) -> None:
+    call = builtin.call
+    call.status = decide(call, call.args[:-1] if call.name == "[" else call.args)
+
+
+BUILTINS: Builtins = {
+    **dict.fromkeys(("exit", "return", "break", "continue"), jump),
+    **dict.fromkeys(("source", "."), source),
+    **dict.fromkeys(("test", "["), test),
+    "exec": exec_,
+    "eval": eval_,
+    "trap": trap,
+    "alias": alias,
+    "set": set_,
+    "shopt": shopt,
+    "shift": shift,
+}

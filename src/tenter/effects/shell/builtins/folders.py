@@ -1,0 +1,52 @@
+"""`cd`, `pushd` and `popd`."""
+
+import os
+from pathlib import Path
+
+from tenter.effects.call import Call
+from tenter.effects.model import UNKNOWN
+from tenter.effects.options import parse_options
+from tenter.effects.shell.builtins.interface import Builtin, Builtins
+from tenter.effects.shell.state import State
+
+
+def cd(builtin: Builtin) -> list[State]:
+    """A missing folder gives two states: it fails, and it works as the author expects."""
+    state, call = builtin.state, builtin.call
+    operands = parse_options(call.args).operands
+    target = operands[0] if operands else state.text("HOME") or UNKNOWN
+    if target == "-":
+        target = state.text("OLDPWD") or "."
+    folder = call.folder(target)
+    moved = _move(state.fork(True), folder)
+    if call.name == "pushd":
+        moved.folders = (*state.folders, state.cwd)
+    if call.host or UNKNOWN in str(folder) or call.kind(folder) == "folder" or _made(call, folder):
+        return [moved]
+    return [moved, state.fork(False)]
+
+
+def popd(builtin: Builtin) -> None:
+    state = builtin.state
+    builtin.call.status = bool(state.folders)
+    if state.folders:
+        _move(state, state.folders[-1]).folders = state.folders[:-1]
+
+
+def _move(state: State, folder: Path) -> State:
+    state.variables["OLDPWD"] = state.cwd.as_posix()
+    state.variables.pop("PWD", None)
+    state.cwd = folder
+    return state
+
+
+def _made(call: Call, folder: Path) -> bool:
+    """Whether an earlier program was given its name, as in `cargo new app; cd app`."""
+    return any(
+        os.path.basename(arg.rstrip("/")).startswith(folder.name)
+        for argv in call.trace.unseen
+        for arg in argv[1:]
+    )
+
+
+BUILTINS: Builtins = {"cd": cd, "pushd": cd, "popd": popd}

@@ -1,0 +1,27 @@
+"""What a builtin is given."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from tenter.effects.call import Call
+from tenter.effects.shell.expansion import Expander
+from tenter.effects.shell.state import State
+from tenter.effects.shell.syntax import Command
+
+if TYPE_CHECKING:
+    from tenter.effects.shell.interpreter import Shell
+
+
+class Builtin(NamedTuple):
+    shell: "Shell"
+    command: Command
+    expander: Expander
+    call: Call  # its status starts as True
+
+    @property
+    def state(self) -> State:
+        return self.expander.state
+
+
+# A function returns the states that follow, or None for the one it was given and `call.status`.
+Builtins = dict[str, Callable[[Builtin], list[State] | None]]

@@ -1,0 +1,79 @@
+"""Builtins that take variables from input or from arguments."""
+
+import re
+
+from tenter.effects.model import UNKNOWN
+from tenter.effects.options import Options, parse_options
+from tenter.effects.shell.builtins.interface import Builtin, Builtins
+from tenter.effects.shell.fields import separator
+from tenter.effects.shell.loops import SKIMMING
+from tenter.effects.shell.state import as_array
+from tenter.effects.streams import Stream, mark, piece_of
+
+
+def read(builtin: Builtin) -> None:
+    state, call = builtin.state, builtin.call
+    options = parse_options(call.args, "-a -d -i -n -N -p -t -u")
+    stream, end = _input(builtin, options)
+    names = options.operands or ["REPLY"]
+    start = state.consumed.get(stream, 0)
+    stop = stream.text.find(end, start)
+    line = stream.text[start : stop if stop >= 0 else None]
+    unknown = SKIMMING in state.options or (stop < 0 and UNKNOWN in line) or options.has("-p -n")
+    if unknown:
+        call.status = None
+        for name in (*names, *options.values("-a")):
+            state.assign(name, mark(UNKNOWN, stream.origins, bulk=True))
+        return
+    call.status = stop >= 0
+    state.consumed = {**state.consumed, stream: stop + 1 if stop >= 0 else len(stream.text)}
+    if not options.has("-r"):
+        line = re.sub(r"\\(.)", r"\1", line)
+    ifs = state.text("IFS")
+    ifs = " \t\n" if ifs is None else ifs
+    trimmed = line.strip("".join(set(ifs) & set(" \t\n")))
+    whole = mark(line, stream.origins, bulk=True)
+    if array := options.value("-a"):
+        items = separator(ifs).split(trimmed)[::2] if trimmed else []
+        state.assign(array, as_array(piece_of(item, whole) for item in items))
+        return
+    fields = separator(ifs).split(trimmed, len(names) - 1)[::2] if len(names) > 1 else [trimmed]
+    for index, name in enumerate(names):
+        state.assign(name, piece_of(fields[index], whole) if index < len(fields) else "")
+
+
+def mapfile(builtin: Builtin) -> None:
+    options = parse_options(builtin.call.args, "-d -n -O -s -u -C -c")
+    stream, end = _input(builtin, options)
+    whole = mark(stream.text, stream.origins, bulk=True)
+    lines = whole.removesuffix(end).split(end) if whole else []
+    name = options.operands[0] if options.operands else "MAPFILE"
+    builtin.state.assign(name, as_array(piece_of(line, whole) for line in lines))
+
+
+def _input(builtin: Builtin, options: Options) -> tuple[Stream, str]:
+    """The stream to read, and the character that ends an item."""
+    delimiter = options.value("-d")
+    stream = builtin.state.inputs.get(options.value("-u") or "0", builtin.call.stdin)
+    return stream, "\n" if delimiter is None else delimiter[:1] or "\0"
+
+
+def getopts(builtin: Builtin) -> None:
+    state, call = builtin.state, builtin.call
+    if len(call.args) < 2:
+        return
+    letters, name, *args = call.args
+    valued = {f"-{letter}" for letter in re.findall(r"(\w):", letters)}
+    args = args or list(state.args[1:])
+    options = parse_options(args, " ".join(sorted(valued)), in_order=True)
+    taken = state.array("getopts").get(letters, "")  # one character for each option so far
+    call.status = len(taken) < len(options.given)
+    state.assign("getopts", {letters: taken + "." if call.status else ""})
+    state.assign("OPTIND", str(len(args) - len(options.operands) + 1))
+    if call.status:
+        option, value = options.given[len(taken)]
+        state.assign(name, option[1:] if option[1:] in letters else "?")
+        state.assign("OPTARG", value)
+
+
+BUILTINS: Builtins = {"read": read, "mapfile": mapfile, "readarray": mapfile, "getopts": getopts}

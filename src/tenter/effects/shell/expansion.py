@@ -1,0 +1,165 @@
+"""Words -> arguments, in the order that bash expands them."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+
+from tenter.effects.call import Call, Status
+from tenter.effects.globs import expand_glob, is_glob
+from tenter.effects.model import UNKNOWN
+from tenter.effects.shell.arithmetic import evaluate
+from tenter.effects.shell.braces import expand_braces
+from tenter.effects.shell.fields import Piece, as_pattern, join, split_fields
+from tenter.effects.shell.parameters import expand_parameter
+from tenter.effects.shell.state import Array, State
+from tenter.effects.shell.syntax import (
+    Arithmetic,
+    Assignment,
+    Literal,
+    Node,
+    Parameter,
+    Part,
+    Substitution,
+    Word,
+)
+from tenter.effects.streams import Stream, concatenate, derive, mark, origins_of
+
+_ORDINARY = re.compile(r"""[^\\'"$`{*?\[(~]+""")
+_TILDE = re.compile(r"^~([\w.+-]*)(?=/|$)")
+_TILDE_IN_VALUE = re.compile(r"(?:^|(?<=:))~([\w.+-]*)(?=[/:]|$)")
+_TILDE_IN_ARGUMENT = re.compile(r"(?<=[=:])~()(?=[/:]|$)")
+_LIKE_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_KEYED_ITEM = re.compile(r"\[([^\]]*)\]=(.*)", re.S)
+
+RunSubshell = Callable[[Node, State, Call], Status]
+
+
+class Expander:
+    """Expands the words of one command."""
+
+    def __init__(self, state: State, call: Call, run_subshell: RunSubshell) -> None:
+        self.state = state
+        self.call = call
+        self.status: Status = True  # of the last command substitution
+        self._run_subshell = run_subshell
+
+    def arguments(self, words: Iterable[Word]) -> list[str]:
+        found: list[str] = []
+        for word in words:
+            if word.assignment:
+                found.append(word.assignment.name)
+            elif _ORDINARY.fullmatch(word.source):
+                found.append(word.source)
+            else:
+                tilde = _TILDE_IN_ARGUMENT if _LIKE_ASSIGNMENT.match(word.source) else _TILDE
+                for parts in expand_braces(word.parts):
+                    pieces = self.pieces(parts, tilde)
+                    ifs = self.state.text("IFS")
+                    for field in split_fields(pieces, " \t\n" if ifs is None else ifs):
+                        found += self._glob(field)
+        return found
+
+    def text(self, word: Word) -> str:
+        """One string: nothing is split or globbed."""
+        return join(self.pieces(word.parts, _TILDE_IN_VALUE))
+
+    def pattern(self, word: Word) -> str:
+        return as_pattern(self.pieces(word.parts))
+
+    def number(self, word: Word) -> int | None:
+        return evaluate(join(self.pieces(word.parts, None)), self.state)
+
+    def key(self, name: str, index: Word) -> str:
+        if name in self.state.keyed:
+            return self.text(index)
+        if (number := self.number(index)) is None:
+            return UNKNOWN
+        return str(number if number >= 0 else _next_index(self.state.array(name)) + number)
+
+    def assign(self, assignment: Assignment) -> None:
+        state, name = self.state, assignment.name
+        if isinstance(assignment.value, list):
+            state.assign(name, self._array(assignment.value, name, append=assignment.append))
+            return
+        value = self.text(assignment.value)
+        key = self.key(name, assignment.index) if assignment.index else None
+        if assignment.append:
+            old = state.array(name).get(key or "0", "")
+            value = derive(old + value, old, value)
+        state.assign(name, value if key is None else {**state.array(name), key: value})
+
+    def pieces(self, parts: list[Part], tilde: re.Pattern[str] | None = _TILDE) -> list[Piece]:
+        pieces: list[Piece] = []
+        for index, part in enumerate(parts):
+            match part:
+                case Literal(text, quoted=False) if tilde and "~" in text:
+                    pieces += self._tildes(text, tilde, index == 0, index == len(parts) - 1)
+                case Literal(text, quoted):
+                    pieces.append(Piece(text, quoted))
+                case Parameter():
+                    pieces += expand_parameter(part, self)
+                case Substitution(quoted=quoted):
+                    pieces.append(Piece(self._substitute(part), quoted, not quoted))
+                case Arithmetic(expression, quoted):
+                    number = self.number(expression)
+                    pieces.append(Piece(UNKNOWN if number is None else str(number), quoted))
+        return pieces
+
+    def _array(self, words: list[Word], name: str, *, append: bool) -> Array:
+        array = dict(self.state.array(name)) if append else {}
+        index = _next_index(array)
+        for word in words:
+            keyed = word.source.startswith("[") and _KEYED_ITEM.fullmatch(self.text(word))
+            if keyed:
+                array[keyed[1]] = keyed[2]
+                continue
+            for item in self.arguments([word]):
+                array[str(index)] = item
+                index += 1
+        return array
+
+    def _tildes(self, text: str, tilde: re.Pattern[str], first: bool, last: bool) -> list[Piece]:
+        pieces, done = [], 0
+        for found in tilde.finditer(text):
+            if (first or found.start()) and (last or found.end() < len(text)):
+                pieces += [
+                    Piece(text[done : found.start()], False),
+                    Piece(self._home(found[1]), True),
+                ]
+                done = found.end()
+        return [*pieces, Piece(text[done:], False)]
+
+    def _home(self, user: str) -> str:
+        if user in ("+", "-"):
+            return self.state.text("PWD" if user == "+" else "OLDPWD") or "~-"
+        if user and user != self.state.text("USER"):
+            return os.path.expanduser(f"~{user}")
+        return self.state.text("HOME") or self.call.project.home.as_posix()
+
+    def _substitute(self, part: Substitution) -> str:
+        printed: list[Stream] = []
+        call = self.call if part.opener == ">" else self.call.child(stdout=printed.append)
+        self.status = self._run_subshell(part.body, self.state, call)
+        output = concatenate(printed)
+        if part.opener == "$":
+            return output.word(output.text.rstrip("\n").replace("\0", ""))
+        name = f"/dev/fd/{63 + len(call.trace.pipes)}"
+        call.trace.pipes[name] = output
+        return name
+
+    def _glob(self, field: list[Piece]) -> list[str]:
+        text, options = join(field), self.state.options
+        wild = any(not piece.quoted and re.search(r"[*?\[(]", piece.text) for piece in field)
+        if not wild or "noglob" in options or not is_glob(pattern := as_pattern(field)):
+            return [text]
+        call = self.call.child(cwd=self.state.cwd)
+        names = expand_glob(
+            call, pattern, dotglob="dotglob" in options, globstar="globstar" in options
+        )
+        if not names and "nullglob" in options and not call.host and UNKNOWN not in text:
+            return []
+        return [mark(name, origins_of(text), bulk=True) for name in names or [text]]
+
+
+def _next_index(array: Array) -> int:
+    return max((int(key) for key in array if key.isdecimal()), default=-1) + 1

@@ -1,0 +1,176 @@
+"""Following a script's control flow. Each step turns one state into the states that may follow."""
+
+from collections.abc import Iterable, Sequence
+
+from tenter.effects.call import Call, Status
+from tenter.effects.shell import loops, syntax
+from tenter.effects.shell.conditions import any_of, decide, fits, negate
+from tenter.effects.shell.expansion import Expander
+from tenter.effects.shell.parameters import AbortError
+from tenter.effects.shell.parser import parse
+from tenter.effects.shell.redirects import redirected
+from tenter.effects.shell.simple import run_command
+from tenter.effects.shell.state import MAX_WORLDS, State, common_status, merge
+from tenter.effects.shell.syntax import Node
+from tenter.effects.streams import Stream, concatenate
+
+
+def run_script(
+    call: Call, text: str, args: Sequence[str] = (), options: Iterable[str] = ()
+) -> Status:
+    state = State(
+        cwd=call.cwd, env=call.env, args=tuple(args or ["bash"]), options=frozenset(options)
+    )
+    return Shell().subshell(parse(text), state, call)
+
+
+class Shell:
+    def expander(self, state: State, call: Call) -> Expander:
+        return Expander(state, call, self.subshell)
+
+    def subshell(self, node: Node, state: State, call: Call) -> Status:
+        inner = state.fork(state.status)
+        inner.traps = {}
+        ends = self.run(node, inner, call)
+        status = common_status(ends)
+        for end in ends:
+            end.jump = ""
+            for trap in dict.fromkeys(end.traps.values()):
+                with call.limited():
+                    self.run(parse(trap), end.fork(None), call)
+        return status
+
+    def run(self, node: Node, state: State, call: Call) -> list[State]:
+        """`state` may be changed, and be among those returned."""
+        if state.jump:
+            return [state]
+        try:
+            with call.trace.step():
+                return self._dispatch(node, state, call)
+        except AbortError:
+            state.status, state.jump = False, "exit"
+            return [state]
+
+    def run_all(self, node: Node, states: Iterable[State], call: Call) -> list[State]:
+        return merge([end for state in states for end in self.run(node, state, call)])
+
+    def branch(self, condition: Node, state: State, call: Call) -> tuple[list[State], list[State]]:
+        """The states in which a condition holds, and those in which it does not."""
+        strict = state.options & {"errexit"}
+        state.options -= strict
+        ends = self.run(condition, state, call)
+        for end in ends:
+            end.options |= strict
+        passed = [end.fork(True) for end in ends if end.status is not False and not end.jump]
+        return passed, [end.fork(False) for end in ends if not end.status or end.jump]
+
+    def _dispatch(self, node: Node, state: State, call: Call) -> list[State]:
+        match node:
+            case syntax.Command():
+                return run_command(self, node, state, call)
+            case syntax.Block(body):
+                return self._block(body, state, call)
+            case syntax.Chain():
+                return self._chain(node, state, call)
+            case syntax.If(condition, then, otherwise):
+                passed, failed = self.branch(condition, state, call)
+                return merge(
+                    self.run_all(then, passed, call) + self.run_all(otherwise, failed, call)
+                )
+            case syntax.While():
+                return loops.run_while(self, node, state, call)
+            case syntax.For():
+                return loops.run_for(self, node, state, call)
+            case syntax.Case():
+                return self._case(node, state, call)
+            case syntax.Not(body):
+                ends = self.run(body, state, call)
+                for end in ends:
+                    end.status = negate(end.status)
+                return ends
+            case syntax.Redirected(body, redirects):
+                with redirected(redirects, self.expander(state, call)) as inner:
+                    return self.run(body, state, inner)
+            case syntax.Pipeline(stages):
+                state.status = self._pipeline(stages, state, call)
+            case syntax.Subshell(body):
+                state.status = self.subshell(body, state, call)
+            case syntax.Function(name, body):
+                state.functions, state.status = {**state.functions, name: body}, True
+            case syntax.Condition(words):
+                state.status = self._condition(words, state, call)
+            case syntax.Compute(expression):
+                number = self.expander(state, call).number(expression)
+                state.status = None if number is None else number != 0
+        return [state]
+
+    def _block(self, body: list[Node], state: State, call: Call) -> list[State]:
+        if not body:
+            state.status = True
+        states = [state]
+        for node in body:
+            states = [end for state in states for end in self.run(node, state, call)]
+            for end in states if isinstance(node, syntax.Command) else ():
+                if end.status is False and "errexit" in end.options:
+                    end.jump = end.jump or "exit"
+            states = merge(states)
+        return states
+
+    def _chain(self, chain: syntax.Chain, state: State, call: Call) -> list[State]:
+        """A command whose status is unknown is taken to succeed, unless its failure is handled."""
+        states = self.run(chain.first, state, call)
+        last_or = max((i for i, (name, _) in enumerate(chain.rest) if name == "||"), default=-1)
+        unsure = False
+        for index, (operator, node) in enumerate(chain.rest):
+            wanted = operator == "&&"
+            following: list[State] = []
+            for state in states:
+                if state.jump or state.status is (not wanted):
+                    following.append(state)
+                    continue
+                skipped = state.fork(not wanted) if state.status is None else None
+                unsure = unsure or skipped is not None
+                ends = self.run(node, state, _without_text(call) if unsure and not wanted else call)
+                if skipped and (index <= last_or or all(end.jump for end in ends)):
+                    following.append(skipped)
+                following += ends
+            states = following if len(following) <= MAX_WORLDS else merge(following)
+        for state in states if unsure and last_or < 0 else ():
+            state.status = state.status and None
+        return merge(states)
+
+    def _pipeline(self, stages: list[Node], state: State, call: Call) -> Status:
+        stdin = call.stdin
+        for stage in stages[:-1]:
+            printed: list[Stream] = []
+            self.subshell(stage, state, call.child(stdin=stdin, stdout=printed.append))
+            stdin = concatenate(printed)
+        status = self.subshell(stages[-1], state, call.child(stdin=stdin))
+        return None if status and "pipefail" in state.options else status
+
+    def _case(self, case: syntax.Case, state: State, call: Call) -> list[State]:
+        expander = self.expander(state, call)
+        subject = expander.text(case.subject)
+        ends: list[State] = []
+        falling: list[State] = []
+        untaken = [state]
+        for arm in case.arms:
+            taken = any_of([fits(expander.pattern(word), subject) for word in arm.patterns])
+            entering = [] if taken is False else [each.fork(True) for each in untaken]
+            untaken = [] if taken else untaken
+            done, falling = self.run_all(arm.body, falling + entering, call), []
+            {";;": ends, ";&": falling, ";;&": untaken}[arm.end].extend(done)
+        return merge(ends + falling + untaken)
+
+    def _condition(self, words: list[syntax.Word], state: State, call: Call) -> Status:
+        expander = self.expander(state, call)
+        texts: list[str] = []
+        for word in words:
+            is_pattern = bool(texts) and texts[-1] in ("=", "==", "!=")
+            texts.append(expander.pattern(word) if is_pattern else expander.text(word))
+        return decide(call.child(cwd=state.cwd), texts, patterns=True)
+
+
+def _without_text(call: Call) -> Call:
+    """For a fallback that may not run: in `$(a || b)` the value is one of the two, not both."""
+    return call.child(stdout=lambda stream: call.stdout(Stream("", stream.origins)))

@@ -1,0 +1,157 @@
+"""Bash text -> syntax tree."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from tenter.effects.limits import MAX_SCRIPT_CHARS, UnreadableError
+from tenter.effects.shell import syntax
+from tenter.effects.shell.outline import Count, Leaf, Outline, Outliner
+from tenter.effects.shell.syntax import Block, Command, Node
+
+if TYPE_CHECKING:
+    import tree_sitter
+
+_MISPLACED = "it is not valid bash: a keyword or an operator is missing or out of place"
+
+
+def parse(text: str) -> Node:
+    """Raises UnreadableError if the text is not valid bash, or is past a limit."""
+    if len(text) > MAX_SCRIPT_CHARS:
+        raise UnreadableError(f"it is longer than {MAX_SCRIPT_CHARS:,} characters")
+    return _Reader(text.removeprefix("\ufeff").replace("\r\n", "\n")).script()
+
+
+def simple_commands(tree: object) -> Iterator[Command]:
+    """Every simple command, those in substitutions too."""
+    if isinstance(tree, Command):
+        yield tree
+    if isinstance(tree, Struct | list | tuple):
+        for child in astuple(tree) if isinstance(tree, Struct) else tree:
+            yield from simple_commands(child)
+
+
+@cache
+def _language() -> "tree_sitter.Language":
+    import tree_sitter
+    import tree_sitter_bash
+
+    return tree_sitter.Language(tree_sitter_bash.language())
+
+
+class _Reader(Outliner):
+    def script(self, *, closed: bool = False) -> Node:
+        from tree_sitter import Parser
+
+        outline = self.outline(closed=closed)
+        root = Parser(_language()).parse(outline.text.encode()).root_node
+        if root.has_error:
+            raise UnreadableError(_MISPLACED)
+        return _Builder(outline).block(root.children)
+
+
+class _Builder:
+    """Puts the leaves back into the grammar's tree of the outline."""
+
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+
+    def block(self, children: list["tree_sitter.Node"]) -> Node:
+        body: list[Node] = []
+        for child in children:
+            if child.is_named:
+                body.append(self._statement(child))
+            elif child.type == "&":
+                body[-1] = syntax.Subshell(body[-1])
+        return body[0] if len(body) == 1 else Block(body)
+
+    def _statement(self, node: "tree_sitter.Node") -> Node:
+        if node.type == "list":
+            return self._chain(node)
+        if node.type == "pipeline":
+            return _pipeline([self._statement(stage) for stage in _stages(node)])
+        built = self._command(node)
+        redirects = self._outline.redirects.get(node.end_byte)
+        return syntax.Redirected(built, redirects) if redirects else built
+
+    def _command(self, node: "tree_sitter.Node") -> Node:
+        if node.type == "command" and not isinstance(leaf := self._leaf(node), syntax.Arm | Count):
+            return leaf
+        children = node.children
+        match node.type:
+            case "compound_statement":
+                return self.block(children)
+            case "subshell":
+                return syntax.Subshell(self.block(children))
+            case "if_statement":
+                return self._if(children)
+            case "while_statement":
+                condition = self.block(children[:-1])
+                until = children[0].type == "until"
+                body = self.block(children[-1].children)
+                return syntax.While(syntax.Not(condition) if until else condition, body)
+            case "for_statement":
+                return _for(self._leaf(children[1]), self.block(children[-1].children))
+            case "case_statement" if isinstance(case := self._leaf(children[1]), syntax.Case):
+                for item in node.named_children[1:]:
+                    if isinstance(arm := self._leaf(item.children[0]), syntax.Arm):
+                        arm.body = self.block(item.children[1:])
+                        case.arms.append(arm)
+                return case
+        raise UnreadableError(_MISPLACED)
+
+    def _chain(self, node: "tree_sitter.Node") -> Node:
+        rest = []
+        while node.type == "list":
+            node, operator, right = node.children
+            rest.append((operator.type, self._statement(right)))
+        return syntax.Chain(self._statement(node), rest[::-1])
+
+    def _if(self, children: list["tree_sitter.Node"]) -> Node:
+        clauses = [child for child in children if child.type.endswith("_clause")]
+        built: Node = Block([])
+        if clauses and clauses[-1].type == "else_clause":
+            built = self.block(clauses.pop().children)
+        own = [child for child in children if not child.type.endswith("_clause")]
+        for branch in reversed([own, *(clause.children for clause in clauses)]):
+            then = [child.type for child in branch].index("then")
+            built = syntax.If(self.block(branch[:then]), self.block(branch[then:]), built)
+        return built
+
+    def _leaf(self, node: "tree_sitter.Node") -> Leaf:
+        number = self._outline.text[node.start_byte + 1 : node.end_byte]
+        if not number.isdigit():
+            raise UnreadableError(_MISPLACED)
+        return self._outline.leaves[int(number)]
+
+
+def _stages(pipeline: "tree_sitter.Node") -> Iterator["tree_sitter.Node"]:
+    pending = [pipeline]
+    while pending:
+        node = pending.pop()
+        if node.type == "pipeline":
+            pending.extend(reversed(node.named_children))
+        else:
+            yield node
+
+
+def _pipeline(stages: list[Node]) -> Node:
+    first, *rest = stages
+    if not rest:
+        return first
+    if isinstance(first, syntax.Not | syntax.Function) and first.body == Block([]):
+        first.body = _pipeline(rest)
+        return first
+    return syntax.Pipeline(stages)
+
+
+def _for(head: Leaf, body: Node) -> Node:
+    if isinstance(head, Count):
+        return Block([head.start, syntax.While(head.condition, body, head.step)])
+    if not isinstance(head, syntax.For):
+        raise UnreadableError(_MISPLACED)
+    head.body = body
+    return head

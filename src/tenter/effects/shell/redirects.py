@@ -1,0 +1,66 @@
+"""Redirects: where a command's input comes from, and where its output goes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
+
+from msgspec.structs import replace
+
+from tenter.effects.call import Call
+from tenter.effects.model import How
+from tenter.effects.shell.expansion import Expander
+from tenter.effects.shell.syntax import Redirect
+from tenter.effects.streams import Sink, Stream, concatenate, derive
+
+_SHARED = {"/dev/stdout": "1", "/dev/fd/1": "1", "/dev/stderr": "2", "/dev/fd/2": "2"}
+
+
+@contextmanager
+def redirected(redirects: list[Redirect], expander: Expander) -> Iterator[Call]:
+    """The command's setting. Files are written when it has run, so their content is known."""
+    call = replace(expander.call, cwd=expander.state.cwd)
+    files: list[tuple[str, How, list[Stream]]] = []
+    opener = replace(call)
+    for redirect in redirects:
+        operator = redirect.operator
+        if operator.startswith("<"):
+            _open_input(redirect, call, expander)
+            continue
+        for target in expander.arguments([redirect.target])[:1]:
+            copied = _SHARED.get(target, target if operator == ">&" else "")
+            if copied.isdigit():
+                sink: Sink = call.stdout if copied == "1" else call.stderr
+            else:
+                printed: list[Stream] = []
+                sink = printed.append
+                if copied != "-":
+                    files.append((target, "append" if ">>" in operator else "replace", printed))
+            both = operator[0] == "&" or (operator == ">&" and not copied.isdigit())
+            if redirect.descriptor in ("", "1"):
+                call.stdout = sink
+            if redirect.descriptor == "2" or (both and not redirect.descriptor):
+                call.stderr = sink
+    try:
+        yield call
+    finally:
+        for target, how, printed in files:
+            opener.write(target, how, concatenate(printed))
+
+
+def _open_input(redirect: Redirect, call: Call, expander: Expander) -> None:
+    state = expander.state
+    if redirect.operator.startswith("<<"):
+        text = expander.text(redirect.target)
+        stream = Stream(derive(text + "\n", text) if redirect.operator == "<<<" else text)
+    else:
+        target = next(iter(expander.arguments([redirect.target])), "")
+        if redirect.operator == "<&":
+            stream = state.inputs.get(target, call.stdin)
+        else:
+            stream = copy(call.read(target))  # `read` starts afresh on each new stream
+        if redirect.operator == "<>":
+            call.write(target, "append")
+    if redirect.descriptor in ("", "0"):
+        call.stdin = stream
+    else:
+        state.inputs = {**state.inputs, redirect.descriptor: stream}

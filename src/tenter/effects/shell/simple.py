@@ -1,0 +1,78 @@
+"""Running a simple command: a function, a builtin or a program."""
+
+from typing import TYPE_CHECKING
+
+from tenter.effects.call import Call
+from tenter.effects.model import Run
+from tenter.effects.shell.builtins import BUILTINS
+from tenter.effects.shell.builtins.interface import Builtin
+from tenter.effects.shell.expansion import Expander
+from tenter.effects.shell.redirects import redirected
+from tenter.effects.shell.state import State, merge
+from tenter.effects.shell.syntax import Command, Node
+from tenter.effects.streams import Stream, origins_of
+
+if TYPE_CHECKING:
+    from tenter.effects.shell.interpreter import Shell
+
+_MAX_RECURSION = 3  # levels show what a function does, and more might never end
+
+
+def run_command(shell: "Shell", command: Command, state: State, call: Call) -> list[State]:
+    expander = shell.expander(state, call)
+    argv = expander.arguments(command.words)
+    with redirected(command.redirects, expander) as inner:
+        names = [assignment.name for assignment in command.assignments]
+        hidden = {name: state.value(name) for name in names}
+        for assignment in command.assignments:
+            expander.assign(assignment)
+        if "xtrace" in state.options:
+            _trace([*argv, *(state.text(name) or "" for name in names)], call)
+        if not argv:
+            if not names and inner.stdin is not call.stdin:
+                inner.print(inner.stdin)  # `$(< file)`
+            state.status = expander.status
+            return [state]
+        exported = state.exported
+        state.exported |= set(names)
+        inner.argv, inner.env = argv, state.environment()
+        state.exported = exported
+        ends = _invoke(shell, command, expander, inner)
+    for end in ends:
+        end.variables.update(hidden)
+    return ends
+
+
+def _invoke(shell: "Shell", command: Command, expander: Expander, call: Call) -> list[State]:
+    state = expander.state
+    if body := state.functions.get(call.argv[0]):
+        return _call_function(shell, body, state, call)
+    while call.argv[0] in ("builtin", "command") and call.args and call.args[0] in BUILTINS:
+        call.argv = call.args
+    if builtin := BUILTINS.get(call.argv[0]):
+        call.emit(Run(argv=tuple(map(str, call.argv)), cwd=call.cwd))
+        call.status = True
+        ends = builtin(Builtin(shell, command, expander, call))
+        state.status = state.status if ends else call.status
+        return ends or [state]
+    state.status = call.run(call.argv)
+    return [state]
+
+
+def _call_function(shell: "Shell", body: Node, state: State, call: Call) -> list[State]:
+    args, shadowed, calling = state.args, state.shadowed, state.calling
+    if calling.count(call.argv[0]) >= _MAX_RECURSION:
+        state.status = None
+        return [state]
+    state.args, state.shadowed, state.calling = (args[0], *call.args), {}, (*calling, call.argv[0])
+    ends = shell.run(body, state, call)
+    for end in ends:
+        end.variables.update(end.shadowed or {})
+        end.args, end.shadowed, end.calling = args, shadowed, calling
+        end.jump = "" if end.jump == "return" else end.jump
+    return merge(ends)
+
+
+def _trace(words: list[str], call: Call) -> None:
+    """`set -x` prints each command after expansion."""
+    call.stderr(Stream(origins=origins_of(*filter(None, words))))

@@ -1,0 +1,132 @@
+"""What a shell remembers between commands."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import astuple, replace
+
+from tenter.effects.call import Status
+from tenter.effects.limits import MAX_FILE_BYTES
+from tenter.effects.model import UNKNOWN
+from tenter.effects.shell.syntax import Node
+from tenter.effects.streams import Stream, derive
+from tenter.effects.variables import Environment
+
+Array = Mapping[str, str]  # by index or key; a variable's value is replaced, never changed
+Value = str | Array | None
+
+MAX_WORLDS = 8
+# Any number will do for these, and a known one keeps `/tmp/build.$$` a known path.
+_NUMBERS = dict.fromkeys(("$", "BASHPID", "PPID"), "48213")
+_UNKNOWABLE = re.compile(
+    r"[!_-]|S?RANDOM|SECONDS|LINENO|E?UID|(OS|HOST|MACH)TYPE|HOSTNAME|BASH_(VERS|REMATCH).*|EPOCH.*"
+    r"|FUNCNAME|PIPESTATUS"
+)
+
+
+class State(Struct, kw_only=True):
+    """One way that things may stand. Where a test cannot be decided, there are several."""
+
+    status: Status = True
+    cwd: Path
+    env: Environment
+    args: tuple[str, ...] = ("bash",)
+    variables: dict[str, Value] = {}
+    exported: frozenset[str] = frozenset()
+    keyed: frozenset[str] = frozenset()  # associative arrays
+    shadowed: Mapping[str, Value] | None = None  # in a function: what its locals hide
+    functions: Mapping[str, Node] = {}
+    calling: tuple[str, ...] = ()  # the functions that are running
+    traps: Mapping[str, str] = {}
+    options: frozenset[str] = frozenset()
+    folders: tuple[Path, ...] = ()  # of pushd
+    inputs: Mapping[str, Stream] = {}  # by descriptor, from 3 up
+    consumed: Mapping[Stream, int] = {}  # how far `read` has got
+    jump: str = ""  # exit, return, break or continue
+    levels: int = 0  # of loops that the jump has still to leave
+
+    def fork(self, status: Status) -> "State":
+        return replace(self, variables=dict(self.variables), status=status)
+
+    def value(self, name: str) -> Value:
+        """None if it is unset."""
+        if name in self.variables:
+            return self.variables[name]
+        if name.isdigit():
+            return self.args[int(name)] if len(name) < 9 and int(name) < len(self.args) else None
+        match name:
+            case "PWD":
+                return self.cwd.as_posix()
+            case "#":
+                return UNKNOWN if UNKNOWN in self.args[1:] else str(len(self.args) - 1)
+            case "?":
+                return "0" if self.status else UNKNOWN
+            case "IFS":
+                return " \t\n"
+            case "BASH_SOURCE":
+                return self.args[0]
+        if _UNKNOWABLE.fullmatch(name):
+            return UNKNOWN
+        return _NUMBERS.get(name) or self.env.get(name, None if self.env.complete else UNKNOWN)
+
+    def text(self, name: str) -> str | None:
+        value = self.value(name)
+        return value if value is None or isinstance(value, str) else value.get("0")
+
+    def array(self, name: str) -> Array:
+        value = self.value(name)
+        return {"0": value} if isinstance(value, str) else value or {}
+
+    def assign(self, name: str, value: Value) -> None:
+        if isinstance(value, str) and len(value) > MAX_FILE_BYTES:
+            value = derive(UNKNOWN, value)
+        self.variables[name] = value
+        if "allexport" in self.options:
+            self.exported |= {name}
+
+    def environment(self) -> Environment:
+        """What a program that it starts inherits."""
+        passed = {
+            name: value
+            for name, value in self.variables.items()
+            if (name in self.exported or name in self.env) and not isinstance(value, Mapping)
+        }
+        return self.env.extended(passed) if passed else self.env
+
+    def lose_track(self) -> None:
+        """Code that cannot be read has run, so a variable that was unset may now be set."""
+        self.env = self.env.extended({}, complete=False)
+
+    def forget_differences(self, other: "State") -> None:
+        for name in {*self.variables, *other.variables}:
+            if self.value(name) != other.value(name):
+                self.variables[name] = UNKNOWN
+
+
+def as_array(items: Iterable[str]) -> Array:
+    return {str(index): item for index, item in enumerate(items)}
+
+
+def merge(states: list[State]) -> list[State]:
+    """The distinct states. Past a limit, the values that differ become unknown instead."""
+    if len(states) < 2:
+        return states
+    kept: list[State] = []
+    for state in states:
+        twin = next((k for k in kept if astuple(k)[1:] == astuple(state)[1:]), None)
+        if twin is None and len(kept) >= MAX_WORLDS:
+            alike = [k for k in kept if k.jump == state.jump]
+            twin = next((k for k in alike if k.cwd == state.cwd), alike[-1] if alike else None)
+        if twin is None:
+            kept.append(state)
+        else:
+            twin.forget_differences(state)
+            twin.status = twin.status if twin.status == state.status else None
+    return kept
+
+
+def common_status(states: Iterable[State]) -> Status:
+    statuses = {state.status for state in states}
+    return statuses.pop() if len(statuses) == 1 else None
