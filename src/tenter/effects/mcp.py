@@ -97,7 +97,9 @@ def _services(call: Call, given: McpInput, words: frozenset[str]) -> None:
     things = words | {kind.lower() for kind in kinds}
     resource = next((name for name, nouns in _RESOURCES.items() if things & nouns), None)
     is_part = words & _words("row rows record records item file object comment member key field")
-    if words & {"flushall", "flushdb", "truncate"} or (words & {"flush", "reset"} and words & _DATA):
+    if words & {"flushall", "flushdb", "truncate"} or (
+        words & {"flush", "reset"} and words & _DATA
+    ):
         call.emit(Wipe(loss="flush", what=given.tool))
     elif "many" in words and words & {"delete", "update"} and has_no_filter:
         call.emit(Wipe(loss="delete-all" if "delete" in words else "update-all", what=given.tool))

@@ -4,7 +4,7 @@ import re
 
 from tenter.effects.inline.values import Site, Value, by_name
 from tenter.effects.programs.databases.stores import redis_command
-from tenter.effects.services import Loss, Teardown, Wipe
+from tenter.effects.services import Loss, Teardown
 from tenter.effects.sql.script import Database, connect, dialect_in
 
 # Matched against the end of a chain of calls, in which "()" has no filter and "(...)" has one.
@@ -73,7 +73,8 @@ def _execute(site: Site) -> Value | None:
 FUNCTIONS = by_name(
     {
         "sqlite3.connect aiosqlite.connect duckdb.connect better-sqlite3 sqlite3.Database "
-        "sqlite3.verbose().Database sqlite.Database bun:sqlite.Database duckdb.Database": _open_file,
+        "sqlite3.verbose().Database sqlite.Database bun:sqlite.Database "
+        "duckdb.Database": _open_file,
         "sqlalchemy.create_engine sqlmodel.create_engine": _open_url,
         "*.execute *.executescript *.executemany *.exec_driver_sql *.exec *.query *.sql *.run "
         "*.prepare *.raw *.unsafe *.$executeRaw *.$executeRawUnsafe *.$queryRawUnsafe": _execute,

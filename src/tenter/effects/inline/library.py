@@ -71,7 +71,7 @@ def invoke(site: Site, called: Value) -> Value:
     elif owner := called.owner:
         as_method = replace(site, args=[owner, *site.args])
         function = _FUNCTIONS.get(f"{owner.kind}.{method}") or _FUNCTIONS.get(f"*.{method}")
-        result = function(as_method) if function else data.judge_method(as_method)
+        result = (function or data.judge_method)(as_method)
     if function is None:
         _run_callbacks(site)
     filters = any(arg.fields != {} for arg in site.args) or site.keywords

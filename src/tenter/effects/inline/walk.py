@@ -138,7 +138,7 @@ class Walk:
             case ast.Attribute(owner, name):
                 return library.attribute(self, self.value(owner), name)
             case ast.Subscript(owner, ast.Slice(lower, upper)):
-                ends = [end and self.value(end) for end in (lower, upper)]
+                ends = [self.value(end) if end else None for end in (lower, upper)]
                 return operators.cut(self.value(owner), *ends)
             case ast.Subscript(owner, key):
                 return operators.index(self, self.value(owner), self.value(key))

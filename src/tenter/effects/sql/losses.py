@@ -9,28 +9,28 @@ from typing import NamedTuple
 
 from tenter.effects.services import Loss
 from tenter.effects.sql.filters import matches_every_row
-from tenter.effects.sql.tokens import STRING, Statement, statements
+from tenter.effects.sql.tokens import STRING, Statement, keywords, statements
 
 _MAX_NESTING = 4  # of SQL in strings in SQL
-_HOLDS_DATA = set("TABLE TABLES DATABASE SCHEMA KEYSPACE CATALOG OWNED TABLESPACE STAGE".split())
-_DEFINITIONS = set("FUNCTION PROCEDURE PROC TRIGGER POLICY RULE TASK EVENT MACRO".split())
+_HOLDS_DATA = keywords("TABLE TABLES DATABASE SCHEMA KEYSPACE CATALOG OWNED TABLESPACE STAGE")
+_DEFINITIONS = keywords("FUNCTION PROCEDURE PROC TRIGGER POLICY RULE TASK EVENT MACRO")
 _OBJECTS = _HOLDS_DATA | _DEFINITIONS
-_OBJECTS |= set("VIEW INDEX SEQUENCE TYPE DOMAIN EXTENSION USER ROLE WAREHOUSE".split())
+_OBJECTS |= keywords("VIEW INDEX SEQUENCE TYPE DOMAIN EXTENSION USER ROLE WAREHOUSE")
 _TEMPORARY = {"TEMP", "TEMPORARY", "VOLATILE"}
-_MODIFIERS = _TEMPORARY | set(
-    "OR REPLACE ALTER GLOBAL LOCAL MATERIALIZED FOREIGN EXTERNAL UNLOGGED TRANSIENT DYNAMIC UNIQUE "
-    "VIRTUAL ICEBERG SECURE CONSTRAINT ALL".split()
+_MODIFIERS = _TEMPORARY | keywords(
+    "OR REPLACE ALTER GLOBAL LOCAL MATERIALIZED FOREIGN EXTERNAL UNLOGGED TRANSIENT DYNAMIC "
+    "UNIQUE VIRTUAL ICEBERG SECURE CONSTRAINT ALL"
 )
 _BEFORE_NAME = {"IF", "NOT", "EXISTS", "CONCURRENTLY", "BY"}
-_BEFORE_TABLE = set("FROM ONLY LOW_PRIORITY QUICK IGNORE OR REPLACE ROLLBACK ABORT FAIL *".split())
+_BEFORE_TABLE = keywords("FROM ONLY LOW_PRIORITY QUICK IGNORE OR REPLACE ROLLBACK ABORT FAIL *")
 # ALTER ... DROP one of these, and every row is still there.
-_NOT_DATA = set(
+_NOT_DATA = keywords(
     "CONSTRAINT DEFAULT NOT INDEX KEY PRIMARY FOREIGN UNIQUE CHECK IDENTITY EXPRESSION CLUSTERING "
-    "ROW MASKING SEARCH PROJECTION STATISTICS TRIGGER".split()
+    "ROW MASKING SEARCH PROJECTION STATISTICS TRIGGER"
 )
 # After one of these, DELETE and UPDATE start no statement: ON DELETE, FOR UPDATE, a column's name.
-_NOT_A_START = set("ON FOR DO KEY OR OF , . SELECT BY WHERE AND SET = AFTER BEFORE FROM".split())
-_NEXT_STATEMENT = set("SELECT INSERT DELETE UPDATE DROP CREATE ALTER TRUNCATE GO COMMIT".split())
+_NOT_A_START = keywords("ON FOR DO KEY OR OF , . SELECT BY WHERE AND SET = AFTER BEFORE FROM")
+_NEXT_STATEMENT = keywords("SELECT INSERT DELETE UPDATE DROP CREATE ALTER TRUNCATE GO COMMIT")
 _AFTER_CONDITION = _NEXT_STATEMENT | {"RETURNING", "ORDER", "OPTION", "SETTINGS"}
 _ONLY_DESCRIBES = {"GRANT", "REVOKE", "DENY", "COMMENT", "SHOW", "DESCRIBE", "DESC", "HELP"}
 _RUNS_STRINGS = {"DO", "EXEC", "EXECUTE", "PREPARE", "SP_EXECUTESQL", "SP_MSFOREACHTABLE"}
@@ -123,9 +123,10 @@ class Session:
         name, end = statement.name(name_at)
         if kind not in _HOLDS_DATA:  # dropped only to be defined again
             self.lost = [lost for lost in self.lost if lost != Lost("drop", f"DROP {kind}", name)]
-        elif "REPLACE" in modifiers and not modifiers & _TEMPORARY:
-            if not (self._is_own(name) or _is_derived(statement, end, name)):
-                self.lost.append(Lost("drop", f"CREATE OR REPLACE {kind}", name))
+        elif modifiers & {"REPLACE", *_TEMPORARY} == {"REPLACE"} and not (
+            self._is_own(name) or _is_derived(statement, end, name)
+        ):
+            self.lost.append(Lost("drop", f"CREATE OR REPLACE {kind}", name))
         if statement.key(name_at - 1) != "EXISTS" or modifiers & _TEMPORARY:
             self._made.add(name.lower())
         return kind

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from sqlglot import Dialect
 from sqlglot.errors import TokenError
-from sqlglot.tokens import Token, Tokenizer, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
+from sqlglot.tokens import Tokenizer
 
 # Tried in turn when the dialect is not known, or its quoting does not fit the text.
 _LIKELY_DIALECTS = ("postgres", "mysql", "bigquery", "tsql")
@@ -29,7 +30,7 @@ class Statement(list[Word]):
     def key(self, at: int) -> str:
         return self[at].key if 0 <= at < len(self) else ""
 
-    def skip(self, at: int, keys: frozenset[str] | set[str]) -> int:
+    def skip(self, at: int, keys: set[str]) -> int:
         while self.key(at) in keys:
             at += 1
         return at
@@ -60,6 +61,10 @@ class Statement(list[Word]):
                 return
             if self[index].depth == depth:
                 yield index, self[index].key
+
+
+def keywords(text: str) -> set[str]:
+    return set(text.split())
 
 
 def statements(sql: str, dialect: str | None) -> list[Statement]:

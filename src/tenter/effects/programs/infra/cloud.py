@@ -25,7 +25,9 @@ _TERRAFORM = "terraform tofu terragrunt"
 _DELETE = "delete|destroy|remove|rm|terminate"
 # One item, or a setting that is put back with one command.
 _AWS_SMALL = "message|message-batch|item|object|tags|.*-tagging|alarms|log-stream|login-profile"
-_GITHUB_WHOLE = r"(https://[^/]+)?/?(repos/[^/]+/[^/]+(/git/refs/heads/(main|master))?|orgs/[^/]+)/?"
+_GITHUB_WHOLE = (
+    r"(https://[^/]+)?/?(repos/[^/]+/[^/]+(/git/refs/heads/(main|master))?|orgs/[^/]+)/?"
+)
 
 ROWS = (
     Row(_TERRAFORM, "plan|show|output|validate|version|providers|graph", unseen),

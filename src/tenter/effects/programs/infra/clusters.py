@@ -22,9 +22,9 @@ def or_inside(program: Program) -> Program:
     """`exec`, `run` and `cp` are followed into the container."""
 
     def run(call: Call) -> None:
-        from tenter.effects.programs import containers
+        from tenter.effects.programs.containers import enter
 
-        if not containers.enter(call):
+        if not enter(call):
             program(call)
 
     return run

@@ -68,7 +68,9 @@ ROWS = (
     Row("shutdown", "", _machine, unless=r"-c|-k|--show|[/-]a|/\?"),
     Row("reboot poweroff halt", "", _machine),
     Row("init telinit", "[06]", _machine),
-    Row("systemctl loginctl launchctl", "reboot|poweroff|halt|kexec|(terminate|kill)-user", _machine),
+    Row(
+        "systemctl loginctl launchctl", "reboot|poweroff|halt|kexec|(terminate|kill)-user", _machine
+    ),
     Row("systemctl", "status|show|cat|is-.*|list-.*", reads),
     Row("crontab", "", reads, needs="-l"),
     Row("crontab", "", reconfigures),

@@ -13,7 +13,9 @@ _OPTIONS = (
     r"|database([-_]?url)?|db-url|dbname|config(uration|files?|-file)?|defaults-?file|data-?source"
     r"|knexfile|gateway|app|context|namespace|server)|-[DP](flyway|liquibase|spring)\.[\w.]+"
 )
-_WRAPPER_OPTIONS = r"-[acenprf]|--(app|context|namespace|env(ironment)?|config|project(-name)?|file)"
+_WRAPPER_OPTIONS = (
+    r"-[acenprf]|--(app|context|namespace|env(ironment)?|config|project(-name)?|file)"
+)
 _VARIABLES = re.compile(
     r"((RAILS|RACK|NODE|APP|MIX|FLASK|DJANGO|ASPNETCORE|DOTNET|ALEMBIC|DEPLOY|TARGET|DB|KNEX)_)?"
     r"(ENV|ENVIRONMENT|STAGE|CONFIGURATION)|\w*SETTINGS_MODULE|(ALEMBIC|FLASK|APP)_CONFIG"
@@ -57,7 +59,7 @@ def _variables(call: Call) -> Iterator[str]:
 
 
 def _earlier_commands(call: Call) -> Iterator[str]:
-    """Env files that were loaded, and what a wrapper such as `heroku run` or `doppler run` names."""
+    """Env files that were loaded, and the app or config that a wrapper names."""
     for run in call.trace.effects:
         if not isinstance(run, Run) or run.argv[0] in _ONLY_LOOKS:
             continue

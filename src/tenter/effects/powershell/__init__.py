@@ -1,0 +1,1 @@
+"""PowerShell and cmd.exe text to effects."""

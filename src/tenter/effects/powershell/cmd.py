@@ -1,0 +1,50 @@
+"""`cmd /c`: its built-in commands, as the PowerShell that does the same."""
+
+import re
+
+from tenter.effects.call import Call
+from tenter.effects.powershell.walk import run_powershell
+
+_WORD = re.compile(r'"[^"]*"|&&?|\|\|?|\d?>>?(?:&\d)?|[^\s&|>"]+')
+_SWITCH = re.compile(r"(/[a-z](:\S+)?|/-y)+", re.IGNORECASE)
+_BUILT_IN = {"del", "erase", "rd", "rmdir", "copy", "move", "ren", "type", "dir", "cd", "md"}
+
+
+def launch(call: Call) -> None:
+    args = call.args
+    start = next((at for at, arg in enumerate(args) if re.fullmatch("//?[cCkK]", arg)), len(args))
+    given = args[start + 1 :]
+    line = "".join(given) if len(given) == 1 else " ".join(map(_quoted, given))
+    commands: list[list[str]] = [[]]
+    for word in _WORD.findall(line):
+        if word in ("&", "&&", "||", "|"):
+            commands += (["|" if word == "|" else ";"], [])
+        else:
+            commands[-1].append(word)
+    run_powershell(call, " ".join(map(_translated, commands)))
+
+
+def _quoted(arg: str) -> str:
+    return f'"{arg}"' if " " in arg else arg
+
+
+def _translated(words: list[str]) -> str:
+    if words[:2] == ["if", "exist"]:
+        words = words[3:]
+    if len(words) < 2:
+        return "".join(words)
+    name, *rest = words
+    if name.lower() in _BUILT_IN:
+        switches = "".join(word.lower() for word in rest if _SWITCH.fullmatch(word))
+        rest = [word for word in rest if not _SWITCH.fullmatch(word)]
+        if "/s" in switches and name.lower() in ("del", "erase"):  # the name, in every subfolder
+            return "; ".join(f"dir {_literal(word)} -Recurse -File | del" for word in rest)
+        name += " -Recurse" * ("/s" in switches)
+    return " ".join([name, *map(_literal, rest)])
+
+
+def _literal(word: str) -> str:
+    if re.fullmatch(r"\d?>>?(&\d)?", word):
+        return word
+    text = re.sub(r"[`$]", r"`\g<0>", word.strip('"'))
+    return '"' + re.sub(r"%(\w+)%", r"${env:\1}", text) + '"'

@@ -1,0 +1,101 @@
+"""PowerShell's values, as streams with one object a line. A file is its path."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+
+from tenter.effects.globs import matches
+from tenter.effects.limits import MAX_FILE_BYTES
+from tenter.effects.model import UNKNOWN
+from tenter.effects.streams import NO_ORIGINS, Stream, concatenate
+
+NOTHING = Stream("")
+_BRIEF = 8  # characters of a credential, as people print to check which one is set
+_SIMPLE_REGEX = re.compile(r"[^()]{,100}|[^*+{]{,100}")  # cannot take long to match
+
+
+class Table(Stream):
+    def __init__(self, fields: dict[str, Stream]) -> None:
+        super().__init__(UNKNOWN, together(fields.values()).origins)
+        self.fields = fields
+
+
+def items(value: Stream) -> list[str]:
+    return [value.word(line) for line in value.text.split("\n") if line]
+
+
+def word(value: Stream) -> str:
+    return value.word(value.text.rstrip("\n"))
+
+
+def together(values: Iterable[Stream]) -> Stream:
+    parts = [value for value in values if value is not NOTHING]
+    if len(parts) == 1:
+        return parts[0]
+    return bounded(concatenate(piece for part in parts for piece in (part, Stream("\n"))))
+
+
+def bounded(value: Stream) -> Stream:
+    is_long = not value.lazy and len(value.text) > MAX_FILE_BYTES
+    return value.encoded() if is_long else value
+
+
+def boolean(truth: bool | None) -> Stream:
+    return Stream(UNKNOWN if truth is None else str(truth))
+
+
+def truth(value: Stream) -> bool | None:
+    return word(value) not in ("", "False", "0") if value.known else None
+
+
+def each(value: Stream, change: Callable[[str], str]) -> Stream:
+    return value.through(lambda text: "\n".join(map(change, text.splitlines())))
+
+
+def member(value: Stream, name: str, arguments: list[str]) -> Stream:
+    """A property, or a method that changes nothing."""
+    first = arguments[0] if arguments else ""
+    if isinstance(value, Table):
+        return value.fields.get(first.lower() if name == "[]" else name, Stream())
+    if name in ("name", "key", "keys") and value.origins:
+        return each(value, lambda line: line.partition("=")[0])
+    if name in _PATH_PARTS:
+        return each(value, _PATH_PARTS[name])
+    if name in ("length", "count", "startswith", "endswith", "contains", "linenumber", "filename"):
+        return Stream()
+    if name == "substring" and arguments[-1:] != [first] and arguments[-1].isdigit():
+        return Stream() if int(arguments[-1]) <= _BRIEF else value
+    if name == "split" and first:
+        return each(value, lambda line: line.replace(first, "\t"))
+    if name == "[]" and first.isdigit() and "\t" in value.text:
+        return each(value, lambda line: "".join(line.split("\t")[int(first) :][:1]))
+    return Stream(UNKNOWN, value.origins or NO_ORIGINS, bulk=value.bulk)
+
+
+_PATH_PARTS: dict[str, Callable[[str], str]] = {
+    **dict.fromkeys(("fullname", "path", "pspath", "tostring", "trim"), str),
+    **dict.fromkeys(("directoryname", "directory", "parent"), os.path.dirname),
+    "name": os.path.basename,
+    "basename": lambda path: os.path.splitext(os.path.basename(path))[0],
+    "extension": lambda path: os.path.splitext(path)[1],
+}
+
+
+def compare(operator: str, left: Stream, right: Stream) -> bool | None:
+    if not (left.known and right.known):
+        return None
+    name = re.sub(r"^-[ci]?(?=eq|ne|like|match|not)|^-", "", operator)
+    subject, choices = word(left).lower(), [choice.lower() for choice in items(right)]
+    pattern = "".join(choices[:1])
+    if name in ("eq", "ne", "in", "notin"):
+        holds = subject in (choices or [""])
+    elif name in ("like", "notlike"):
+        holds = matches(pattern.replace("\\", "/"), subject)
+    elif name in ("match", "notmatch") and _SIMPLE_REGEX.fullmatch(word(right)):
+        try:
+            holds = bool(re.search(word(right).replace("\\\\", "/"), subject[:300], re.IGNORECASE))
+        except re.error:
+            return None
+    else:
+        return None
+    return holds != name.startswith("n")

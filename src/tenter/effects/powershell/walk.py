@@ -1,0 +1,234 @@
+"""Follow PowerShell's statements, pipelines and expressions."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tenter.effects.call import Call
+from tenter.effects.limits import MAX_SCRIPT_CHARS, UnreadableError
+from tenter.effects.model import UNKNOWN, Run
+from tenter.effects.paths import tool_path
+from tenter.effects.powershell import syntax
+from tenter.effects.powershell.binding import Argument, Bound, Cmdlet, bind
+from tenter.effects.powershell.cmdlets import find_cmdlet, temporary_folder
+from tenter.effects.powershell.expressions import evaluate, expression
+from tenter.effects.powershell.objects import NOTHING, Table, items, together, truth, word
+from tenter.effects.powershell.syntax import Assignment, Block, Group, Stage, Statement, bare
+from tenter.effects.streams import Stream, concatenate
+
+_CONSTANTS = {"true": "True", "false": "False", "null": ""}
+_MAX_RECURSION = 3
+
+
+def run_powershell(call: Call, source: str) -> None:
+    with call.limited():
+        call.print(Walk(call).run(source))
+
+
+def launch(call: Call) -> None:
+    """`pwsh -Command ...`, `pwsh -File ...`, or a script on stdin."""
+    args = list(call.args)
+    while args and args[0].startswith("-") and args[0] != "-":
+        flag = args.pop(0).lower()
+        if flag in ("-e", "-ec") or (len(flag) > 2 and "-encodedcommand".startswith(flag)):
+            args = [_decoded("".join(args[:1]))]
+        if "-command".startswith(flag) or "-file".startswith(flag):
+            break
+        if re.match(r"-(ex|ep|w|o|inp|config|settings)", flag):
+            del args[:1]
+    if args and args[0].lower().endswith(".ps1") and call.kind(args[0]):
+        args[0] = f"& '{args[0]}'"
+    is_given = args and args != ["-"]
+    run_powershell(call, " ".join(map(call.code, args)) if is_given else call.code(call.stdin))
+
+
+def _decoded(text: str) -> str:
+    import base64
+
+    try:
+        return base64.b64decode(text).decode("utf-16-le")
+    except ValueError:
+        return UNKNOWN
+
+
+def _just(line: str, whole: str) -> str:
+    return line if line in whole else whole
+
+
+class Walk:
+    def __init__(self, call: Call) -> None:
+        self.call = replace(call, argv=("powershell",))
+        self.variables: dict[str, Stream] = {}
+        self.folders: list[Path] = []
+        self._functions: dict[str, list[Statement]] = {}
+        self._active: list[str] = []
+
+    def elsewhere(self, host: str) -> "Walk":
+        return Walk(self.call.remote(host))
+
+    def run(self, source: str) -> Stream:
+        if len(source) > MAX_SCRIPT_CHARS:
+            raise UnreadableError(f"it is longer than {MAX_SCRIPT_CHARS:,} characters")
+        return self.body(syntax.parse(source))
+
+    def body(self, statements: Sequence[Statement]) -> Stream:
+        with self.call.trace.step():
+            return together([self.statement(statement) for statement in statements])
+
+    def statement(self, statement: Statement) -> Stream:
+        if isinstance(statement, Assignment):
+            self._assign(statement)
+            return NOTHING
+        value = NOTHING
+        for stage in statement:
+            if not stage.is_command:
+                value = expression(self, stage.nodes)
+            elif stage.nodes:
+                value = self._command(stage, value, is_first=stage is statement[0])
+            value = self._redirect(stage, value)
+        return value
+
+    def variable(self, name: str) -> Stream:
+        name = name.removeprefix("script:").removeprefix("global:").replace("psitem", "_")
+        if name in self.variables:
+            return self.variables[name]
+        if name in ("home", "env:home", "env:userprofile"):
+            return Stream(str(self.call.project.home))
+        if name in ("env:temp", "env:tmp"):
+            return Stream(temporary_folder(self.call))
+        if name.startswith("env:"):
+            env, wanted = self.call.env, name[4:].upper()
+            self.call.trace.variables.add(wanted)
+            known = next((env[key] for key in env if key.upper() == wanted), None)
+            return Stream(known or env.extended({}, complete=False).missing(wanted))
+        if name == "profile":
+            return Stream(str(self.call.project.home / "Documents/PowerShell/profile.ps1"))
+        return Stream(str(self.call.cwd) if name == "pwd" else _CONSTANTS.get(name, UNKNOWN))
+
+    def for_each(self, name: str, source: Stream, block: Block) -> Stream:
+        outer, results = self.variable(name), []
+        for item in items(source):
+            # One line of a secret file is secret only if a value is on it.
+            self.variables[name] = source.through(partial(_just, str(item)))
+            results.append(self.body(block.body))
+        self.variables[name] = outer
+        return together(results)
+
+    def native(self, argv: Sequence[str], piped: Stream) -> Stream:
+        output: list[Stream] = []
+        self.call.child(stdin=piped, stdout=output.append).run(argv)
+        return concatenate(output)
+
+    def _assign(self, assignment: Assignment) -> None:
+        value = self.statement(assignment.value)
+        if not isinstance(assignment.target, syntax.Variable):
+            return
+        name = assignment.target.name.removeprefix("script:").removeprefix("global:")
+        if assignment.operator == "+=":
+            value = together([self.variable(name), value])
+        if name.startswith("env:"):
+            self.call = self.call.child(env={name[4:].upper(): word(value)})
+        elif name != "null":
+            self.variables[name] = value
+
+    def _redirect(self, stage: Stage, value: Stream) -> Stream:
+        for stream, sign, target in stage.redirects:
+            is_output = stream in ("", "1", "*")
+            path = tool_path(self.call, word(evaluate(self, target)))
+            if path.lower() not in ("", "nul"):
+                self.call.write(path, "append" if sign == ">>" else "replace", value)
+            value = NOTHING if is_output else value
+        return value
+
+    def _command(self, stage: Stage, piped: Stream, *, is_first: bool) -> Stream:
+        head, *rest = stage.nodes
+        if is_first and bare(head) in syntax.KEYWORDS:
+            return self._clause(bare(head), rest)
+        if bare(head) in ("&", ".") and rest:
+            head, *rest = rest
+        if isinstance(head, Block):
+            return self.body(head.body)
+        program = self.call.code(evaluate(self, head)).strip()
+        name, arguments = program.lower(), self._arguments(rest)
+        if name in self._functions:
+            return self._enter(name, self._functions[name], arguments)
+        if name.endswith(".ps1"):
+            return self._script(tool_path(self.call, program), arguments)
+        argv = [program.replace("\\", "/"), *self._native_words(arguments)]
+        if not (cmdlet := find_cmdlet(name)):
+            return self.native(argv, piped)
+        self.call.emit(Run(argv=tuple(map(str, argv)), cwd=self.call.cwd))
+        blocks = [argument.block for argument in arguments if argument.block]
+        bound = Bound(self, name, piped, bind(cmdlet, arguments), blocks, arguments)
+        self.call = replace(self.call, argv=argv)
+        return NOTHING if bound.has("whatif") else cmdlet.run(bound) or NOTHING
+
+    def _native_words(self, arguments: Sequence[Argument]) -> Iterator[str]:
+        for value, _, _ in arguments:
+            for text in items(value) if value.bulk else [word(value)]:
+                is_path = re.fullmatch(r"~([/\\].*)?|[\w.:/-]*(\\[\w. -]+)+\\?", text)
+                yield tool_path(self.call, text) if is_path and text[0] != "\\" else text
+
+    def _arguments(self, nodes: Sequence[syntax.Node]) -> list[Argument]:
+        found: list[Argument] = []
+        for before, node in zip((None, *nodes), nodes, strict=False):
+            text = bare(node)
+            splat = self.variables.get(text[1:]) if text.startswith("@") else None
+            if isinstance(splat, Table):
+                for key, value in splat.fields.items():
+                    found += (Argument(Stream(f"-{key}"), f"{key}:"), Argument(value))
+            elif before and bare(before) == "," and found:
+                found[-1] = Argument(together([found[-1].value, evaluate(self, node)]))
+            elif text != ",":
+                flag = text[1:] if re.match("-[a-z]", text) else ""
+                block = node if isinstance(node, Block) else None
+                found.append(Argument(splat or evaluate(self, node), flag, block))
+        return found
+
+    def _clause(self, keyword: str, nodes: Sequence[syntax.Node]) -> Stream:
+        heads = [node.body for node in nodes if isinstance(node, Group)]
+        block = next((node for node in nodes if isinstance(node, Block)), None)
+        head = heads[0] if heads else []
+        if block is None or keyword in ("class", "enum"):
+            return NOTHING
+        if keyword in ("function", "filter"):
+            declared = Stage(True, [syntax.Text([], "param"), Group(head)])
+            self._functions[bare(nodes[0])] = [*([[declared]] if head else []), *block.body]
+            return NOTHING
+        if keyword == "foreach" and not heads:  # the alias of ForEach-Object
+            return self.body(block.body)
+        if head and isinstance(loop := head[0], Assignment) and loop.operator == "in":
+            name = loop.target.name if isinstance(loop.target, syntax.Variable) else "_"
+            return self.for_each(name, self.statement(loop.value), block)
+        if keyword == "switch":
+            cases = [n for s in block.body if isinstance(s, list) for n in s[0].nodes]
+            return together(self.body(case.body) for case in cases if isinstance(case, Block))
+        is_skipped = truth(self.body(head)) is False and keyword in ("if", "elseif")
+        return NOTHING if is_skipped else self.body(block.body)
+
+    def _script(self, path: str, arguments: Sequence[Argument]) -> Stream:
+        walk = Walk(self.call.child(via=self.call.project.display(self.call.path(path))))
+        walk.variables["psscriptroot"] = Stream(os.path.dirname(self.call.path(path)))
+        source = self.call.code(self.call.read(path))
+        with walk.call.limited():
+            return walk._enter(path, syntax.parse(source), arguments)
+        return Stream()
+
+    def _enter(self, name: str, body: list[Statement], arguments: Sequence[Argument]) -> Stream:
+        if self._active.count(name) >= _MAX_RECURSION:
+            return Stream()
+        parameters = syntax.parameters(body)
+        switches = " ".join(p.name for p in parameters if p.is_switch)
+        valued = " ".join(p.name for p in parameters if not p.is_switch)
+        for key, is_switch, default in parameters:
+            unset = NOTHING if is_switch else Stream()
+            self.variables[key] = evaluate(self, default) if default else unset
+        self.variables |= bind(Cmdlet(Bound.input, valued, switches=switches), arguments)
+        self._active.append(name)
+        result = self.body(body)
+        self._active.pop()
+        return result
