@@ -87,6 +87,7 @@ def test_an_old_client_is_named_without_running_it(box):
 
 def test_a_check_without_its_tool_is_named(box):
     config = '[[check]]\nuse = "clippy"\n[[check]]\nuse = "ruff"\n'
+    box.trust()
     box.env["PATH"] = os.path.dirname(shutil.which("ruff", path=box.env["PATH"]))
     (finding,) = faults(box, {"tenter.toml": config})
     assert (finding.rule, "clippy" in finding.message) == ("tenter-tool", True)

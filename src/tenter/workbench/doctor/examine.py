@@ -10,12 +10,13 @@ from msgspec import Struct
 from tenter.install.handlers import runs_tenter
 from tenter.project.project import Project
 from tenter.protocol.handlers import CommandHandler
+from tenter.workbench.doctor.checks.context import check_context
 from tenter.workbench.doctor.checks.handlers import check_options, check_remote
 from tenter.workbench.doctor.checks.inputs import check_inputs
 from tenter.workbench.doctor.checks.install import check_install
 from tenter.workbench.doctor.checks.layout import check_file, check_placement
 from tenter.workbench.doctor.checks.matchers import check_condition, check_coverage, check_matcher
-from tenter.workbench.doctor.checks.replies import check_output
+from tenter.workbench.doctor.checks.replies import check_replies
 from tenter.workbench.doctor.checks.verdicts import check_verdicts
 from tenter.workbench.doctor.document import Document
 from tenter.workbench.doctor.findings import Finding
@@ -110,7 +111,8 @@ def _check_hook(
     yield from subject.trace.findings
     yield from check_inputs(subject)
     yield from check_verdicts(subject)
-    yield from check_output(subject)
+    yield from check_replies(subject)
+    yield from check_context(subject)
 
 
 def _sorted_once(findings: Iterable[Finding]) -> list[Finding]:

@@ -66,7 +66,7 @@ INPUT_FIELDS = {
 }
 
 # A mistaken name, in lower case and without underscores, and the fields that it may stand for.
-_FILE = ("tool_input.file_path", "tool_input.notebook_path")
+_FILE = ("tool_input.file_path", "tool_input.notebook_path", "tool_input.path")
 _MEANT_BY = {
     "path file files filename filepath filepaths targetfile notebookpath": _FILE,
     "command cmd bashcommand script": ("tool_input.command",),

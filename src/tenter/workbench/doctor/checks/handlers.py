@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterator, Sequence
+from difflib import get_close_matches
 
 from tenter.errors import did_you_mean
 from tenter.protocol.handlers import HttpHandler, McpToolHandler, ModelHandler
@@ -11,6 +12,7 @@ from tenter.workbench.doctor.reading.trace import Sleep
 from tenter.workbench.doctor.subject import Subject
 
 _FEWEST_MILLISECONDS = 1000
+_QUICKEST_START = 0.05  # seconds
 _TEMPLATE = re.compile(
     r"\{\{\s*\.?(tool|file|input|command|prompt|event|session|project|hook)[\w.]*\s*\}\}"
     r"|\$\{(tool_input|tool|input|event)\.[\w.]+\}|\$\{workspace\w+\}|%CLAUDE_\w+%"
@@ -30,6 +32,9 @@ def check_options(subject: Subject, siblings: Sequence[Subject]) -> Iterator[Fin
             f"A handler of type `{handler.type}` is not supported on {event}, so it never runs.",
             'Use "type": "command" on this event.',
         )
+    if not handler.label.strip():
+        message = "The handler's command is empty, so it does nothing."
+        yield Finding("invalid-handler", subject.place(), message, "Fill it in, or remove it.")
     if handler.once and subject.hook.source.scope != "skill":
         yield Finding(
             "ignored-option",
@@ -61,6 +66,14 @@ def _check_timeout(subject: Subject) -> Iterator[Finding]:
             f"`timeout` is in seconds, not milliseconds: with {timeout:.0f}, a hook that hangs "
             f"holds the session for {timeout / 60:.0f} minutes.",
             f'Write `"timeout": {seconds}`.',
+        )
+    if timeout and timeout < _QUICKEST_START:
+        yield Finding(
+            "timeout-short",
+            subject.place("timeout"),
+            f"A timeout of {timeout:g} seconds is too short for a process to start, so the hook is "
+            "killed and the work goes on without it.",
+            "Give `timeout` a few seconds.",
         )
     for step in subject.trace.all(Sleep):
         if step.seconds >= limit and not subject.in_background:
@@ -132,6 +145,16 @@ def check_remote(subject: Subject, servers: Collection[str]) -> Iterator[Finding
                     "sent as an empty string.",
                     f'Add `"allowedEnvVars": ["{name}"]`.',
                 )
+    for name in re.findall(r"mcp__([\w-]+?)__", subject.matcher):
+        if name not in servers and (near := get_close_matches(name, servers, 1, 0.8)):
+            yield Finding(
+                "unknown-server",
+                subject.place("matcher"),
+                f"The matcher {quote(subject.matcher)} names the MCP server `{name}`, which is not "
+                "configured, so it never matches.",
+                f"Write `mcp__{near[0]}__`.",
+                doubtful=re.sub(r"[^\w-]", "_", near[0]) == name,  # as the client spells it
+            )
     if not isinstance(handler, McpToolHandler):
         return
     if handler.server not in servers:

@@ -8,7 +8,7 @@ from tenter.protocol.handlers import TOOL_EVENTS
 from tenter.protocol.matcher import exact_names
 from tenter.protocol.specs import SPECS
 from tenter.workbench.doctor.findings import Finding
-from tenter.workbench.doctor.reading.text import ANY_FIELD
+from tenter.workbench.doctor.reading.text import ANY_FIELD, is_known
 from tenter.workbench.doctor.reading.trace import (
     ArgumentRead,
     Comparison,
@@ -75,7 +75,8 @@ def _variable_fix(subject: Subject, step: VariableRead, read: set[str]) -> str:
     if name == "CLAUDE_ENV_FILE":
         is_wrong = subject.event not in ENV_FILE_EVENTS and not subject.shares(step)
         return f"It exists only on {', '.join(ENV_FILE_EVENTS)}. Move the hook." * is_wrong
-    if _PROJECT_DIR.fullmatch(name) or "`CLAUDE_PROJECT_DIR`" in _near_project_dir(name):
+    starts_program = re.match(rf'(\w+ )?"?\$\{{?{name}\}}?"?/', subject.handler.label)
+    if _PROJECT_DIR.fullmatch(name) or starts_program:
         return "The project's folder is in `$CLAUDE_PROJECT_DIR`."
     bare = _PREFIX.sub("", name)
     meant = fields_meant_by(name.removeprefix("CLAUDE_")) or fields_meant_by(bare)
@@ -86,11 +87,6 @@ def _variable_fix(subject: Subject, step: VariableRead, read: set[str]) -> str:
         return ""
     example = f", as with `jq -r .{meant[0]}`" if meant else ""
     return f"No such variable exists: the input is JSON on stdin. Read it from there{example}."
-
-
-def _near_project_dir(name: str) -> str:
-    is_close = name.upper().startswith(("CLAUDE_PROJ", "CLAUDEPROJ")) and "DIR" in name.upper()
-    return did_you_mean(name, ["CLAUDE_PROJECT_DIR"]) if is_close else ""
 
 
 def _check_stdin(subject: Subject) -> Iterator[Finding]:
@@ -198,9 +194,6 @@ def _comparison_fault(
     elif step.path == ("hook_event_name",) and not SPECS.keys() & peers:
         if hint := did_you_mean(literal, SPECS):
             return "no event has that name (they are case-sensitive)", hint.strip()
-    elif step.path == ("stop_hook_active",) and literal == "True" and "true" not in peers:
-        if step.place.file.suffix != ".py" and "python" not in step.place.code:
-            return "jq prints the boolean as `true`", "Compare with `true`, or the hook loops."
     elif step.path == ("tool_input", "file_path") and all(map(_is_relative, peers)):
         return (
             "`file_path` is always an absolute path, not a relative one",
@@ -219,7 +212,7 @@ def _check_exports(subject: Subject) -> Iterator[Finding]:
         return
     for step in trace.all(Export):
         after = trace.steps[trace.steps.index(step) :]
-        if not any(isinstance(s, Output) and s.stream == "stderr" for s in after):
+        if all(is_known(s.text) for s in after if isinstance(s, Output)):
             yield Finding(
                 "lost-export",
                 step.place,

@@ -1,9 +1,10 @@
-"""Tenter's own install and config. Nothing here runs a program or the project's Python."""
+"""Tenter's own install and config. Nothing here runs the project's tools or its Python."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from tenter.hooks.checks.detect import missing_tools
 from tenter.install.status import client_too_old, install_problems, installed_scopes
 from tenter.process.run import find_program
 from tenter.project.project import Project
@@ -15,6 +16,11 @@ def check_install(project: Project) -> Iterator[Finding]:
     config = Place(project.config_path)
     if error := project.loaded.error:
         yield Finding("tenter-config", config, error, "Correct the file; until then it is ignored.")
+    for check, program in missing_tools(project) if project.config.check else ():
+        message = (
+            f"The check `{check}` needs `{program}`, which is not installed, so it cannot run."
+        )
+        yield Finding("tenter-tool", config, message, f"Install `{program}`, or remove the check.")
     scopes = installed_scopes(project)
     if not scopes:
         if os.path.exists(config.file):

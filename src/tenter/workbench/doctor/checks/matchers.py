@@ -19,9 +19,14 @@ _NEVER = "so the hook never runs"
 
 def check_matcher(subject: Subject) -> Iterator[Finding]:
     event, matcher = subject.event, subject.matcher
-    if subject.matches_all or event == "FileChanged":
+    if subject.matches_all:
         return
-    if SPECS[event].matches is None:
+    if event == "FileChanged":
+        if re.search(r"[*\\$]", matcher):
+            cause = f"is a glob or a regex, but FileChanged watches literal file names, {_NEVER}"
+            doubtful = subject.trace.mentions("watchPaths")
+            yield _dead(subject, cause, "List the names: `.env|.envrc`.", doubtful=doubtful)
+    elif SPECS[event].matches is None:
         yield Finding(
             "ignored-matcher",
             subject.place("matcher"),

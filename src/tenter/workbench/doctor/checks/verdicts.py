@@ -14,10 +14,11 @@ _REFUSES = re.compile(
     r"|not (allowed|permitted)|must not|may not|off.limits|against the|dangerous)\b",
     re.IGNORECASE,
 )
-_FAILS = re.compile(r"\b(fail\w*|fix|must|before|errors?|invalid|broken)\b", re.IGNORECASE)
+_FAILS = re.compile(r"\b(fail\w*|fix|must|before|errors?|invalid|broken|please)\b", re.IGNORECASE)
 _ONLY_WARNS = re.compile(
     r"warn|\bnote\b|notice|heads.up|non.?blocking|not block|advis|would (be|have|block)|skip"
-    r"|not (found|installed|set)|missing|required|usage|could not|couldn't|unable|failed to|pars",
+    r"|not (found|installed|set)|missing|required|usage|could not|couldn't|unable|failed to"
+    r"|(bad|invalid|malformed) (json )?(input|payload)",
     re.IGNORECASE,
 )
 _ASKS_REPAIR = re.compile(r"\b(fix|revert|undo|remove|repair|restore|was|now|just)\b", re.I)
@@ -150,7 +151,7 @@ def _is_late_guard(subject: Subject, step: Step) -> bool:
     said = said.replace('"block"', "")
     sounds_like = _REFUSES.search(said) or _GUARD_NAME.search(step.place.file.name)
     reads_result = any(each.path[0] == "tool_response" for each in subject.trace.all(FieldRead))
-    is_feedback = reads_result or _ASKS_REPAIR.search(said)
+    is_feedback = reads_result or subject.trace.inspects_file or _ASKS_REPAIR.search(said)
     return bool(sounds_like and step.depends_on("payload") and not is_feedback)
 
 

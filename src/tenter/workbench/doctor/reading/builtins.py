@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 from tenter.effects.shell import syntax
 from tenter.effects.shell.escapes import unescape
-from tenter.workbench.doctor.reading.launch import check_quoting, launch, source_file
+from tenter.workbench.doctor.reading.launch import launch, source_file
 from tenter.workbench.doctor.reading.objects import write_text
+from tenter.workbench.doctor.reading.quoting import check_quoting
 from tenter.workbench.doctor.reading.shell_state import ShellState
 from tenter.workbench.doctor.reading.shell_tests import run_test
 from tenter.workbench.doctor.reading.text import HOLE, RAW, blur, is_known
@@ -16,8 +17,9 @@ from tenter.workbench.doctor.reading.values import settled, variants
 from tenter.workbench.doctor.vocabulary import words as split
 
 _DECLARERS = ("export", "local", "readonly", "declare", "typeset")
-_INERT = split("true : false umask ulimit wait unset shopt disown alias kill getopts let jobs popd")
+_INERT = split("true : umask ulimit wait unset shopt disown alias kill getopts let jobs popd")
 _OPTIONS = {"e": "errexit", "u": "nounset"}
+_CURRENT_FOLDER = re.compile(r'"?\$(PWD|\{PWD\}|\(pwd\))"?/')
 _FORMAT = re.compile(r"%%|%[-+#0-9.]*[a-zA-Z]")
 
 
@@ -37,11 +39,11 @@ def run_command(shell: ShellState, command: syntax.Command) -> Ending:
         operands = [word for word in command.words[1:] if word.source != "]"]
         if any(word.source == "==" for word in operands):
             shell.bashism("[ ... == ... ]")
-        shell.succeeded = run_test(shell, operands)
+        shell.succeeded = run_test(shell, operands, takes_globs=False)
         return None
     if name in ("exit", "return"):
         return _leave(shell, command.words)
-    argv = shell.words(command.words)
+    argv = [_from_here(shell, text, command) for text in shell.words(command.words)]
     for step in shell.pending:
         step.swallow(place, "runs the guard in a command substitution, which is a subshell")
     shell.pending, shell.place, shell.streams = [], place, streams
@@ -53,14 +55,23 @@ def run_command(shell: ShellState, command: syntax.Command) -> Ending:
     return ending
 
 
+def _from_here(shell: ShellState, text: str, command: syntax.Command) -> str:
+    """`$PWD/script` is as relative as `./script`."""
+    names_cwd = any(_CURRENT_FOLDER.match(word.source) for word in command.words[:2])
+    is_path = text.startswith(f"{HOLE}/") and shell.cwd is None
+    return f".{text[1:]}" if names_cwd and is_path else text
+
+
 def _dispatch(shell: ShellState, argv: list[str]) -> Ending:
     name = argv[0]
     if name in shell.functions:
         return _call(shell, name, argv[1:])
     if name in _BUILTINS:
         return _BUILTINS[name](shell, argv)
-    if name in _INERT:
-        shell.succeeded = {"true": True, ":": True, "false": False}.get(name)
+    if name == "false":
+        shell.pending, shell.succeeded = [shell.trace.exit(1, shell.place)], False
+    elif name in _INERT:
+        shell.succeeded = name in ("true", ":") or None
     else:
         launch(shell, argv)
     return None
@@ -89,6 +100,7 @@ def _declare(shell: ShellState, words: list[syntax.Word]) -> None:
             shell.trace.steps.append(Export(shell.place, shell.trace.branch, word.assignment.name))
     for step in shell.pending:
         step.swallow(shell.place, "runs the guard in a subshell, and hides its status")
+        shell.masked = shell.place if step.checker else shell.masked
     shell.pending = []
 
 
@@ -104,8 +116,12 @@ def _leave(shell: ShellState, words: list[syntax.Word]) -> Ending:
     for value, branch in variants(status, trace.branch):
         code = int(value) if re.fullmatch(r"[0-9]{1,3}", value) else None
         trace.steps.append(step := Exit(shell.place, branch, code))
-        if not is_exit:
+        if shell.exit_trap:
+            step.swallow(shell.exit_trap, "ends the script with exit 0, whatever its status")
+        elif not is_exit and shell.may_return:
             shell.returned.append(step)
+        elif not is_exit and not shell.is_posix:
+            step.swallow(shell.place, "uses `return` outside a function, where bash ignores it")
     return "exit" if is_exit else "return"
 
 
@@ -117,7 +133,9 @@ def _call(shell: ShellState, name: str, arguments: list[str]) -> Ending:
     before, first = shell.trace.branch, len(shell.trace.steps)
     shell.arguments, shell.source, shell.returned = arguments, source, []
     shell.callers = (*shell.callers, body)
+    could_return, shell.may_return = shell.may_return, True
     ending = shell.run(body)
+    shell.may_return = could_return
     if shell.returned:
         shell.trace.branch = before
     shell.pending, shell.succeeded = [*shell.pending, *shell.returned], None
@@ -217,6 +235,8 @@ def _unread(shell: ShellState, argv: list[str]) -> None:
         shell.trace.opaque = True
     if argv[0] == "trap" and {"ERR", "EXIT"} & set(argv) and "rm " not in argv[1]:
         shell.options.add("trapped")
+    if argv[0] == "trap" and "EXIT" in argv and re.fullmatch(r"(.*;\s*)?exit 0", argv[1]):
+        shell.exit_trap = shell.place
 
 
 def _shift(shell: ShellState, argv: list[str]) -> None:

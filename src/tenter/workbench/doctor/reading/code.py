@@ -1,6 +1,7 @@
 """Follow Python statements. JavaScript is translated into the same tree, and followed here too."""
 
 import ast
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,10 +10,19 @@ from tenter.workbench.doctor.reading import library
 from tenter.workbench.doctor.reading.expressions import Call, Evaluator
 from tenter.workbench.doctor.reading.modules import Modules
 from tenter.workbench.doctor.reading.text import DERIVED, HOLE, blur, is_known
-from tenter.workbench.doctor.reading.trace import Ending, Exit, Source, Streams, Trace
+from tenter.workbench.doctor.reading.trace import (
+    Ending,
+    Exit,
+    Output,
+    Source,
+    StdinRead,
+    Streams,
+    Trace,
+)
 from tenter.workbench.doctor.reading.values import (
     ABSENT,
     Choice,
+    Dumped,
     Function,
     Named,
     Record,
@@ -40,6 +50,7 @@ class Code(Evaluator):
         self.modules = modules
         self.tries = 0  # how many `try` blocks surround the present statement
         self._calls: list[ast.AST] = []
+        self._has_called = False
         self._loaded: dict[Source, Record] = {}
 
     def run(self, source: Source, name: str = "__main__") -> Record:
@@ -54,7 +65,21 @@ class Code(Evaluator):
         if not self.is_python:
             scope.names |= {"module": Record({"exports": exports}), "exports": exports}
         self.block(tree.body if tree else [], scope)
+        if name == "__main__":
+            self._check_started(scope)
         return exports
+
+    def _check_started(self, scope: Scope) -> None:
+        main = scope.names.get("main")
+        is_idle = not (self._has_called or self.trace.opaque or self.trace.all(StdinRead))
+        if isinstance(main, Function) and is_idle and not getattr(main.node, "decorator_list", []):
+            self.trace.report(
+                "no-verdict",
+                self.place(main.node, scope),
+                "`main()` is defined but never called, so the hook does nothing and exits 0.",
+                'Call it at the end; in Python, under `if __name__ == "__main__":`.',
+                doubtful=bool(re.search(r"\(main\b", scope.source.text)),
+            )
 
     def load(self, name: str, scope: Scope, place: Place) -> Value:
         sure = not self.tries and not self.trace.branch
@@ -107,6 +132,10 @@ class Code(Evaluator):
                 return "exit" if self.exited else "return"
             case ast.Raise(exception):
                 return self._raise(exception, scope, self.place(node, scope))
+            case ast.Assert(test, said):
+                failure = ast.Call(ast.Name("AssertionError"), [said] if said else [], [])
+                place = self.place(node, scope)
+                self.decide(test, scope, lambda: None, lambda: self._raise(failure, scope, place))
             case ast.Break() | ast.Continue():
                 return "break"
             case ast.Import() | ast.ImportFrom():
@@ -120,12 +149,19 @@ class Code(Evaluator):
         return None
 
     def _discard(self, result: Value, node: ast.expr, scope: Scope) -> None:
-        if scope.parent is None and isinstance(node, ast.Call):
-            for code, branch in variants(result, self.trace.branch):
-                if code == 2:
-                    place = self.place(node, scope)
-                    how = "returns 2, but the return value is never passed to `exit`"
-                    self.trace.steps.append(Exit(place, branch, 2, False, place, how))
+        """A verdict that is only returned, or only built, is none."""
+        if not isinstance(node, ast.Call) or (scope.parent and not isinstance(result, Dumped)):
+            return
+        place = self.place(node, scope)
+        for value, branch in variants(result, self.trace.branch):
+            reply = value.value if isinstance(value, Dumped) else value
+            if value == 2:
+                how = "returns 2, but the return value is never passed to `exit`"
+                self.trace.steps.append(Exit(place, branch, 2, False, place, how))
+            elif isinstance(reply, dict) and reply.keys() & {"decision", "hookSpecificOutput"}:
+                message = f"{place.quoted} builds a JSON decision that is never printed to stdout."
+                doubtful = any(step.reply for step in self.trace.all(Output))
+                self.trace.report("no-verdict", place, message, "Print it.", doubtful=doubtful)
 
     def _loop(self, node: ast.For | ast.AsyncFor | ast.While, scope: Scope) -> None:
         if isinstance(node, ast.While):
@@ -243,6 +279,7 @@ class Code(Evaluator):
         scope.names |= keywords or {}
         before = self.trace.branch
         self._calls.append(node)
+        self._has_called = True
         ending = self.block(node.body, scope)
         self._calls.pop()
         if ending is None:

@@ -1,6 +1,7 @@
 """Work out the value of a Python or JavaScript expression, and note what it reads."""
 
 import ast
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -82,6 +83,8 @@ class Evaluator(ABC):
                 return constant
             case ast.Name(name):
                 holder = scope.holder(name)
+                if holder is None and not self.is_python:
+                    self._check_required(name, node, scope)
                 return holder.names[name] if holder else Named(name)
             case ast.Attribute(owner, name):
                 return self.member(self.value(owner, scope), name, self.place(node, scope))
@@ -112,11 +115,25 @@ class Evaluator(ABC):
             case ast.UnaryOp(ast.Not(), operand):
                 inner = single(self.value(operand, scope))
                 return not inner if isinstance(inner, bool) else blur(as_text(inner))
+            case ast.UnaryOp(ast.USub(), ast.Constant(int(number))):
+                return -number
             case ast.FunctionDef():  # a JavaScript function, which is an expression there
                 return Function(node, scope)
             case ast.Lambda():
                 return HOLE
         return blur(*(as_text(self.value(child, scope)) for child in ast.iter_child_nodes(node)))
+
+    def _check_required(self, name: str, node: ast.AST, scope: Scope) -> None:
+        """`node -e` has the built-in modules as globals; a file has not."""
+        source = scope.source
+        if (
+            name in ("fs", "os")
+            and source.line is None
+            and not re.search(rf"""['":]{name}['"/]""", source.text)
+        ):
+            place = self.place(node, scope)
+            message = f"`{name}` is not defined, so {place.quoted} throws a ReferenceError."
+            self.trace.report("undefined-name", place, message, f"Import or `require` `{name}`.")
 
     def _join(self, parts: list[Value]) -> Value:
         """A line end added to JSON text leaves it that."""
@@ -154,6 +171,9 @@ class Evaluator(ABC):
             found = settled(owner.fields.get(key, ABSENT), self.trace.branch)
             # Code that isn't followed may have changed it, so it must not decide a condition.
             return HOLE if found is ABSENT or isinstance(found, bool) else found
+        if owner == RAW and key in ("tool_input", "tool_name", "prompt"):
+            message = f"{place.quoted} reads `{key}` from stdin's text, which is not yet parsed."
+            self.trace.report("unknown-field", place, message, "Parse the string as JSON first.")
         if (path := field_of(owner)) is not None and key != "length":
             return self.trace.read_field((*path, key), place)
         return blur(as_text(owner))
@@ -200,6 +220,10 @@ class Evaluator(ABC):
         candidates = [right] if isinstance(operator, ast.Eq | ast.NotEq) else []
         if isinstance(operator, ast.In | ast.NotIn) and isinstance(right, list):
             candidates = right
+        if field_of(left) == ("stop_hook_active",) and right in ("true", "True"):
+            message = f"{place.quoted} compares a boolean with a string, so it never matches."
+            fix = "Test `stop_hook_active` itself, or the hook loops."
+            self.trace.report("dead-comparison", place, message, fix)
         equal = [self.trace.compare(as_text(left), as_text(each), place) for each in candidates]
         if not equal or None in equal or (isinstance(right, list) and field_of(left) is None):
             return blur(as_text(left), as_text(right))

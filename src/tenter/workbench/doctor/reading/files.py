@@ -70,9 +70,32 @@ def report_missing(trace: Trace, path: Path, place: Place, *, exits_2: bool = Fa
     trace.report(
         "missing-file",
         place,
-        f"{shown(trace, path)} does not exist (not found): {blocks if exits_2 else FAILS_OPEN}.",
+        f"{shown(trace, path)} does not exist as a file (not found): {blocks if exits_2 else FAILS_OPEN}.",
         fix,
     )
+
+
+def report_relative(trace: Trace, name: str, place: Place, *, exits_2: bool = False) -> None:
+    result = "Python's exit 2 blocks every matching event" if exits_2 else "nothing is checked"
+    trace.report(
+        "relative-path",
+        place,
+        f"{quote(name)} is a relative path, and a hook's working directory follows the agent's "
+        f"`cd`. From another folder the file is not found, and {result}.",
+        f'Write `"$CLAUDE_PROJECT_DIR"/{os.path.normpath(name)}`.',
+        doubtful=trace.event in ("SessionStart", "Setup"),
+    )
+
+
+def check_data_path(trace: Trace, name: str, place: Place) -> None:
+    """A guard's own list of rules, read from wherever the agent happens to be."""
+    is_guard = trace.event == "PreToolUse" and not trace.mentions("chdir")
+    if (
+        is_guard
+        and name.startswith((".claude/", "./.claude/"))
+        and os.path.isfile(trace.root / name)
+    ):
+        report_relative(trace, name, place)
 
 
 def report_program(trace: Trace, name: str, place: Place, *, doubtful: bool) -> None:

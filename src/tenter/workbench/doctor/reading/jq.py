@@ -6,7 +6,15 @@ from collections.abc import Sequence
 
 from tenter.workbench.doctor.findings import Place
 from tenter.workbench.doctor.reading.objects import parse_object
-from tenter.workbench.doctor.reading.text import HOLE, RAW, FieldPath, blur, field_of, field_text
+from tenter.workbench.doctor.reading.text import (
+    HOLE,
+    RAW,
+    FieldPath,
+    blur,
+    field_of,
+    field_text,
+    is_known,
+)
 from tenter.workbench.doctor.reading.trace import Streams, Trace
 
 _PATH = r'(?:\.[A-Za-z_]\w*\??|\.?\["\w+"\]\??)+'
@@ -24,6 +32,13 @@ def follow_jq(trace: Trace, words: Sequence[str], streams: Streams, place: Place
         given = HOLE
     else:
         given = trace.read_stdin(streams, place).strip()
+    if fault := _mistake(program, flags):
+        message = f"{place.quoted} {fault}, so jq gives no value and the hook sees an empty one."
+        trace.report("syntax-error", place, message, "Write the filter as `jq -r .tool_input.x`.")
+    if len(operands) > 1 and not isinstance(streams.stderr, list):
+        trace.write(streams.stderr, HOLE, place)
+    if program == "empty":
+        return
     base = () if given == RAW else field_of(given.strip('"'))
     if flags & {"R", "s", "--raw-input", "--slurp"}:
         base = None
@@ -40,6 +55,19 @@ def follow_jq(trace: Trace, words: Sequence[str], streams: Streams, place: Place
     else:
         trace.opaque |= streams.stdout == "stdout" and "{" in program
         trace.write(streams.stdout, given if program == "." else blur(given), place)
+
+
+def _mistake(program: str, flags: set[str]) -> str:
+    code = _STRING.sub('""', program)
+    if flags & {"f", "--from-file"} or not is_known(code) or "#" in code or "\\(" in program:
+        return ""
+    if re.match(r"(tool_\w+|prompt|hook_event_name)\b", code):
+        return "has a jq syntax error: the path lacks its leading dot"
+    if code.endswith("|") or any(code.count(a) != code.count(b) for a, b in ("()", "[]", "{}")):
+        return "has a jq syntax error: a bracket or a pipe is left open"
+    if "n" in flags and re.match(r"\.(tool_|prompt)", code):
+        return "has the option `-n` (null input), which ignores stdin"
+    return ""
 
 
 def _options(words: Sequence[str]) -> tuple[set[str], dict[str, str], list[str]]:

@@ -6,40 +6,40 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from tenter.effects.shell import syntax
 from tenter.process.run import find_program
-from tenter.workbench.doctor.findings import Repair, quote
 from tenter.workbench.doctor.reading import files
 from tenter.workbench.doctor.reading.code import Code
 from tenter.workbench.doctor.reading.modules import Modules
+from tenter.workbench.doctor.reading.quoting import check_xargs
 from tenter.workbench.doctor.reading.shell_state import ShellState
-from tenter.workbench.doctor.reading.text import HOLE, field_text, is_known
+from tenter.workbench.doctor.reading.text import FILE_PATH, HOLE, is_known
 from tenter.workbench.doctor.reading.trace import SPENT, Ending, Source
 from tenter.workbench.doctor.reading.utilities import follow_program, follow_unknown, is_checker
-from tenter.workbench.doctor.reading.values import as_text, settled
 
 _MAX_NESTING = 12
 _WRAPPER = re.compile(r"env|nohup|nice|time|timeout|setsid|stdbuf")
 _WRAPPER_WORD = re.compile(r"-.*|\w+=.*|[\d.]+[sm]?", re.DOTALL)
 _RUNNERS = (["uv", "run"], ["poetry", "run"], ["pipenv", "run"], ["pnpm", "exec"], ["bun", "run"])
 _CODE_FLAGS = {"python": r"-\w*c", "node": r"-e|-p|--eval", "bash": r"-\w*c", "sh": r"-\w*c"}
-_FILE_PATH = field_text(("tool_input", "file_path"))
-_PROJECT_DIR = re.compile(r"\$\{?CLAUDE_(PROJECT_DIR|PLUGIN_ROOT)\}?")
 
 
 def launch(shell: ShellState, argv: list[str], *, by_shell: bool = True) -> None:
     name, base = argv[0], os.path.basename(argv[0])
+    shell.trace.inspects_file |= FILE_PATH in argv and base not in ("basename", "dirname")
     if not is_known(name) or len(shell.callers) > _MAX_NESTING:
         return _unfollowed(shell, argv)
     if "/" in name:
         path = _find_file(shell, name)
         if path is None:
             return _unfollowed(shell, argv)
+        if os.path.isdir(path):
+            return files.report_missing(shell.trace, path, shell.place)
         if not files.language_of(name) and (source := files.read_source(path)):
             return _start_script(shell, source, argv[1:], by_shell)
     else:
         _check_installed(shell, name)
     if _WRAPPER.fullmatch(base):
+        shell.variables |= {word.partition("=")[0]: HOLE for word in argv if "=" in word}
         inner = next((argv[n:] for n in range(1, len(argv)) if not _is_option(argv[n])), None)
         return launch(shell, inner) if inner else None
     if is_checker(argv):
@@ -49,7 +49,7 @@ def launch(shell: ShellState, argv: list[str], *, by_shell: bool = True) -> None
     if language := files.language_of(name):
         return _interpret(shell, language, argv, _interpreter_path(shell, name))
     if base == "xargs" and not re.search(r" -[0Id]| --null", " ".join(argv)):
-        _check_xargs(shell)
+        check_xargs(shell)
     return follow_program(shell, argv)
 
 
@@ -88,17 +88,7 @@ def _find_file(shell: ShellState, name: str, *, exits_2: bool = False) -> Path |
             files.report_missing(trace, path, shell.place, exits_2=exits_2)
         return None
     if shell.cwd is None and not os.path.isabs(name):
-        trace.report(
-            "relative-path",
-            shell.place,
-            f"{quote(name)} is a relative path, and a hook's working directory follows the "
-            "agent's `cd`. From another folder the script is not found, and "
-            + (
-                "Python's exit 2 blocks every matching event." if exits_2 else "nothing is checked."
-            ),
-            f'Write `"$CLAUDE_PROJECT_DIR"/{os.path.normpath(name)}`.',
-            doubtful=trace.event in ("SessionStart", "Setup"),
-        )
+        files.report_relative(trace, name, shell.place, exits_2=exits_2)
     return path
 
 
@@ -136,7 +126,9 @@ def _interpret(shell: ShellState, language: str, argv: list[str], interpreter: s
             source = Source(place.file, rest[0], place.line or 1)
             arguments = rest[2:] if language.endswith("sh") else rest[1:]
             return _follow(shell, source, language, arguments, interpreter, argv[1 : index + 1])
-        if word in ("-m", "-n", "--version", "--check", "-r", "--import", "-o", "-X", "-W"):
+        if argv[index - 1].endswith("o") and word in ("pipefail", "errexit", "nounset"):
+            continue
+        if word in ("-m", "-n", "--version", "--check", "-r", "--import", "-X", "-W"):
             return follow_unknown(shell, argv)
         if word == "-":
             break
@@ -196,8 +188,9 @@ def _follow(
     child = shell.copy(shell.streams)
     child.arguments, child.is_posix, child.functions = arguments, language == "sh", {}
     child.options = {"errexit" for option in options if re.fullmatch(r"-\w*e\w*", option)}
+    child.options |= set(options)
     child.callers, child.is_tested = (*shell.callers, source), False
-    child.has_fallback = False
+    child.has_fallback = child.may_return = False
     shell.pending += trace.in_child(lambda: child.run_source(source))
 
 
@@ -213,52 +206,7 @@ def source_file(shell: ShellState, argv: list[str]) -> Ending:
         return None
     files.check_line_ends(shell.trace, source, is_shell=True)
     callers, before = shell.callers, shell.trace.branch
-    shell.callers = (*callers, source)
+    shell.callers, could_return, shell.may_return = (*callers, source), shell.may_return, True
     ending = shell.run_source(source)
-    shell.callers, shell.trace.branch = callers, before
+    shell.callers, shell.trace.branch, shell.may_return = callers, before, could_return
     return "exit" if ending == "exit" else None
-
-
-def check_quoting(shell: ShellState, words: list[syntax.Word]) -> None:
-    root = str(shell.trace.root)
-    for word in words:
-        is_path = re.search(r"--show-toplevel|\.file_path|dirname", word.source)
-        for part in word.parts:
-            if isinstance(part, syntax.Parameter) and not part.quoted:
-                known = shell.variables.get(part.name, shell.trace.env.get(part.name))
-                value = as_text(settled(known, shell.trace.branch))
-                if value.startswith(root) or value == _FILE_PATH:
-                    cause = f"`${part.name}` is unquoted in {shell.place.quoted}"
-                    fix = f'Put it in double quotes: `"${part.name}"`.'
-                    _report_split(shell, cause, fix, _quoting_repair(shell.source))
-            elif isinstance(part, syntax.Substitution) and not part.quoted and is_path:
-                cause = f"{quote(word.source)} is unquoted"
-                _report_split(shell, cause, "Put it in double quotes.", None)
-
-
-def _quoting_repair(source: Source) -> Repair | None:
-    """Only where no other quoting could change the meaning."""
-    if re.search(r"""["'`\\]|<<""", source.text):
-        return None
-    return source.rewrite(_PROJECT_DIR.sub(r'"\g<0>"', source.text))
-
-
-def _check_xargs(shell: ShellState) -> None:
-    if (shell.streams.stdin or "").strip() == _FILE_PATH:
-        cause = f"`xargs` gets the file's path in {shell.place.quoted}"
-        _report_split(shell, cause, 'Use `xargs -I{}`, or `read -r file` and `"$file"`.', None)
-
-
-def _report_split(shell: ShellState, cause: str, fix: str, repair: Repair | None) -> None:
-    has_space = " " in str(shell.trace.root)
-    result = (
-        "and this project's path has one" if has_space else "should the project's path have one"
-    )
-    shell.trace.report(
-        "unquoted-path",
-        shell.place,
-        f"{cause}, so it splits at a space, {result}: the file is then not found.",
-        fix,
-        repair,
-        doubtful=not has_space,
-    )

@@ -5,9 +5,17 @@ from typing import TYPE_CHECKING
 
 from tenter.workbench.doctor.findings import Place
 from tenter.workbench.doctor.reading.expressions import Call
-from tenter.workbench.doctor.reading.files import DEVICES, report_device
+from tenter.workbench.doctor.reading.files import DEVICES, check_data_path, report_device
 from tenter.workbench.doctor.reading.objects import write_text
-from tenter.workbench.doctor.reading.text import HOLE, RAW, blur, field_of, field_text, is_known
+from tenter.workbench.doctor.reading.text import (
+    HOLE,
+    RAW,
+    blur,
+    field_of,
+    field_text,
+    from_payload,
+    is_known,
+)
 from tenter.workbench.doctor.reading.trace import Cause, Comparison, Exit, Output, Sink, Sleep
 from tenter.workbench.doctor.reading.values import (
     Dumped,
@@ -35,6 +43,12 @@ def call(code: "Code", call: Call) -> Value:
         callee.values.append(single(call.argument(0)))
         return None
     name = callee.name if isinstance(callee, Named) else ""
+    if (
+        name in ("open", "fs.readFileSync")
+        or name.startswith(_MAY_EXPLAIN)
+        or "read_" in call.method
+    ):
+        code.trace.inspects_file |= from_payload(as_text([call.receiver, *call.arguments]))
     if name in _FUNCTIONS:
         return _FUNCTIONS[name](code, call)
     if isinstance(call.receiver, Named) and call.receiver.name in STDIN:
@@ -68,7 +82,7 @@ def _call_back(code: "Code", call: Call, arguments: list[Value]) -> None:
 
 def _method(code: "Code", call: Call) -> Value:
     receiver, first = call.receiver, call.argument(0)
-    if call.method == "get" and (isinstance(receiver, Record) or field_of(receiver) is not None):
+    if call.method == "get" and isinstance(receiver, Record | str):
         return code.member(receiver, single(first), call.place)
     if call.method in _SAME_TEXT:
         return receiver
@@ -84,6 +98,8 @@ def _method(code: "Code", call: Call) -> Value:
         receiver.is_open = True
     texts = [as_text(value) for value in (receiver, *call.arguments)]
     if call.method == "then":
+        if first == Named("JSON.parse") and receiver == RAW:
+            return field_text(())
         _call_back(code, call, [receiver])
     elif any(isinstance(value, Function) for value in call.arguments):
         is_rescue = call.method == "catch" or call.callee == Named("setTimeout")
@@ -112,6 +128,8 @@ def _open(code: "Code", call: Call) -> Value:
     target = single(call.argument(0))
     if isinstance(target, str) and target in DEVICES:
         report_device(code.trace, code.streams, target, call.place)
+    if isinstance(target, str) and call.argument(1) not in ("w", "a"):
+        check_data_path(code.trace, target, call.place)
     if target not in (0, "/dev/stdin", Named("process.stdin.fd")):
         return HOLE
     return Named("sys.stdin") if code.is_python else _read_stdin(code, call)
@@ -122,6 +140,17 @@ def _parse(code: "Code", call: Call) -> Value:
     text = _read_stdin(code, call) if given in map(Named, STDIN) else as_text(given)
     if text.strip() == RAW:
         return field_text(())
+    if field_of(text) == ("tool_input",) and not isinstance(given, Dumped):
+        code.trace.report(
+            "unknown-field",
+            call.place,
+            f"{call.place.quoted} parses `tool_input`, which is already an object, not a string, "
+            "so the hook crashes and blocks nothing.",
+            "Use it as it is.",
+            doubtful=bool(code.trace.branch)
+            or text in code.arguments
+            or code.streams.stdin is not None,
+        )
     return text if field_of(text) is not None else blur(text)
 
 
@@ -186,6 +215,11 @@ def _require(code: "Code", call: Call) -> Value:
     return code.load(name, call.scope, call.place) if is_known(name) else HOLE
 
 
+def _text(code: "Code", call: Call) -> Value:
+    text = as_text(call.argument(0))
+    return blur(text) if field_of(text) in (("stop_hook_active",), ("tool_input",)) else text
+
+
 def _sleep(code: "Code", call: Call) -> None:
     if isinstance(seconds := single(call.argument(0)), int | float):
         code.trace.steps.append(Sleep(call.place, code.trace.branch, seconds))
@@ -214,7 +248,7 @@ _BY_NAMES: dict[str, Callable[["Code", Call], Value]] = {
     "open fs.readFileSync": _open,
     "input": _read_stdin,
     "os.getenv os.environ.get": _variable,
-    "str String": lambda code, call: as_text(call.argument(0)),
+    "str String": _text,
     "dict": lambda code, call: Record(call.keywords, is_open=bool(call.arguments)),
     "Object.assign": _assign_object,
     "time.sleep": _sleep,

@@ -66,7 +66,7 @@ class Shell(ShellState):
         self.trace.spend()
         self.place = self.lines.place(node) or self.place
         if not isinstance(node, syntax.Block):
-            self.pending, self.succeeded = [], None
+            self.pending, self.succeeded, self.masked = [], None, None
         match node:
             case syntax.Command():
                 return builtins.run_command(self, node)
@@ -79,6 +79,8 @@ class Shell(ShellState):
             case syntax.Not(body):
                 self._test(body)
                 self._handle(self.pending)
+                if not self.is_tested:
+                    self.fail_as_checker()
                 self.succeeded = None if self.succeeded is None else not self.succeeded
             case syntax.Subshell(body):
                 self.in_subshell(body, self.streams)
@@ -94,7 +96,7 @@ class Shell(ShellState):
                     self.bashism("function")
             case syntax.Condition(words):
                 self.bashism("[[")
-                self.succeeded = run_test(self, words)
+                self.succeeded = run_test(self, words, takes_globs=True)
             case syntax.Compute(expression):
                 self.bashism("((")
                 self._check_increment(expression.source)
@@ -125,6 +127,7 @@ class Shell(ShellState):
         if "errexit" in self.options and not self.is_tested:
             self._check_errexit(node, reads_status)
         elif reads_status:
+            self._check_masked()
             self._handle(self.pending)
         else:
             place = self.lines.place(following) or self.place
@@ -157,6 +160,16 @@ class Shell(ShellState):
             "Test the command with `if`, or append `|| true` or `|| status=$?`.",
         )
 
+    def _check_masked(self) -> None:
+        if self.masked:
+            self.trace.report(
+                "lost-verdict",
+                self.masked,
+                f"The exit status tested after {self.masked.quoted} is that of the pipe's last "
+                "command, or of `local`, so a failure of the check is swallowed and never blocks.",
+                "Use `set -o pipefail`, and assign apart from `local`.",
+            )
+
     def _handle(self, exits: list[Exit]) -> None:
         for step in exits:
             step.intercept()
@@ -171,6 +184,8 @@ class Shell(ShellState):
         with self.trace.watching() as watched:
             ending = self.run(node)
         self.is_tested, self.has_fallback = before
+        if "exit 2" in self.source.text or "block" in self.source.text:
+            self._check_masked()
         return ending, "routing" if is_plumbing(self, node) else watched()
 
     def _gather(self, statuses: list[Exit], node: syntax.Node) -> Callable[[], Ending]:
@@ -226,7 +241,7 @@ class Shell(ShellState):
             self._handle(self.pending)
 
     def _pipeline(self, stages: list[syntax.Node]) -> None:
-        stdin, statuses = self.streams.stdin, []
+        stdin, statuses, masked = self.streams.stdin, [], None
         for stage, following in itertools.pairwise(stages):
             captured: list[str] = []
             self.pending = []
@@ -235,10 +250,14 @@ class Shell(ShellState):
             if "pipefail" in self.options or "PIPESTATUS" in self.source.text:
                 statuses += self.pending
             else:
+                masked = masked or next((s.place for s in self.pending if s.checker), None)
                 how = "is a pipeline, which has the status of its last command (no `pipefail`)"
                 self._swallow(self.pending, self.lines.place(following) or self.place, how)
         self.pending = statuses
         self.in_subshell(stages[-1], replace(self.streams, stdin=stdin))
+        last = next(simple_commands(stages[-1]), None)
+        only_shows = last and last.words and last.words[0].source in ("tail", "head", "tee", "cat")
+        self.masked = masked if only_shows else None
 
     def _loop(self, node: syntax.While | syntax.For) -> None:
         if isinstance(node, syntax.For):

@@ -9,7 +9,7 @@ from typing import Self
 
 from tenter.effects.shell import syntax
 from tenter.workbench.doctor.findings import Place, quote
-from tenter.workbench.doctor.reading.files import DEVICES, report_device
+from tenter.workbench.doctor.reading.files import DEVICES, check_data_path, report_device
 from tenter.workbench.doctor.reading.text import DERIVED, HOLE, blur, field_of, is_known
 from tenter.workbench.doctor.reading.trace import (
     ArgumentRead,
@@ -46,6 +46,9 @@ class ShellState(ABC):
     callers: tuple[object, ...] = ()  # the scripts and functions that lead here
     is_open: bool = False  # code that wasn't read may have defined anything
     is_tested: bool = False  # the status is being tested, so `set -e` rests
+    may_return: bool = False  # inside a function or a sourced file
+    exit_trap: Place | None = None  # one that turns every status into 0
+    masked: Place | None = None  # the last command, if it hides the status of a checker
     has_fallback: bool = False  # `||` follows
     pending: list[Exit] = field(default_factory=list)  # what the last command's status can be
     returned: list[Exit] = field(default_factory=list)  # by the function being read
@@ -71,6 +74,11 @@ class ShellState(ABC):
         folder = self.cwd or str(self.trace.root)
         path = os.path.normpath(os.path.join(folder, name))
         return Path(path) if is_known(path) else None
+
+    def fail_as_checker(self) -> None:
+        """The present command tests something, and exits 1 to say no."""
+        self.pending.append(step := self.trace.exit(1, self.place))
+        step.checker = True
 
     def bashism(self, construct: str) -> None:
         if not self.is_posix:
@@ -173,7 +181,9 @@ class ShellState(ABC):
             return HOLE
         fallback = part.operand.source.strip("\"'") if has_default and part.operand else ""
         self.trace.read_variable(name, self.place, has_default=fallback not in ("", "{}"))
-        if "nounset" in self.options and not has_default and not self.trace.branch:
+        if name.islower() and not has_default:
+            self._check_unassigned(name)
+        elif "nounset" in self.options and not has_default and not self.trace.branch:
             self.trace.report(
                 "early-exit",
                 self.place,
@@ -183,6 +193,24 @@ class ShellState(ABC):
             )
         return None
 
+    def _check_unassigned(self, name: str) -> None:
+        """By convention, a name in lower case is the script's own, not the environment's."""
+        code = "\n".join(source.text for source in self.trace.sources)
+        if re.search(rf"\|\s*read (-r )?{name}\s*(;|$)", code, re.MULTILINE):
+            cause = "is set by `read` in a pipeline, which is a subshell"
+        elif not re.search(
+            rf"(?<![${{]){name}(\+?=|\[)|\b(for|read|getopts|local)\b.* {name}\b", code
+        ):
+            cause = "is undefined: nothing assigns this variable"
+        else:
+            return
+        self.trace.report(
+            "undefined-name",
+            self.place,
+            f"`${name}` {cause}, so it is always empty in {self.place.quoted}.",
+            f"Assign it first, from the JSON on stdin: `{name}=$(jq -r ...)`.",
+        )
+
     def redirected(self, redirects: list[syntax.Redirect]) -> Streams:
         streams = self.streams
         for redirect in redirects:
@@ -191,6 +219,8 @@ class ShellState(ABC):
                 self.bashism(operator)
             if target in DEVICES and (target != "/dev/tty" or operator == "<"):
                 report_device(self.trace, streams, target, self.place)
+            if operator == "<" and self.cwd is None:
+                check_data_path(self.trace, target, self.place)
             if operator.startswith("<"):
                 given = target if operator.startswith("<<") else blur(target)
                 streams = streams if target == "/dev/stdin" else replace(streams, stdin=given)

@@ -16,7 +16,7 @@ _PLUMBING = {"cd", "command", "which", "type", "hash", "mkdir", "source", ".", "
 _JOINERS = {"!", "-a", "-o"}
 
 
-def run_test(shell: ShellState, words: list[syntax.Word]) -> bool | None:
+def run_test(shell: ShellState, words: list[syntax.Word], *, takes_globs: bool) -> bool | None:
     """The outcome, if it is known."""
     texts = [shell.text(word) for word in words]
     outcome = None
@@ -24,9 +24,22 @@ def run_test(shell: ShellState, words: list[syntax.Word]) -> bool | None:
         if word.source in _FILE_TESTS:
             shell.probed.add(texts[index + 1])
         elif word.source in ("=", "==", "!=") and index:
+            _check_glob(shell, texts[index - 1], words[index + 1], takes_globs)
             equal = match_pattern(shell, texts[index - 1], texts[index + 1])
             outcome = None if equal is None else equal != (word.source == "!=")
     return outcome if len(words) == 3 else None
+
+
+def _check_glob(shell: ShellState, subject: str, pattern: syntax.Word, takes_globs: bool) -> None:
+    is_glob = re.fullmatch(r"""["']?\*[^*$]{2,}\*?["']?""", pattern.source)
+    if is_glob and field_of(subject) and (pattern.source[0] != "*" or not takes_globs):
+        shell.trace.report(
+            "dead-comparison",
+            shell.place,
+            f"In {shell.place.quoted}, the glob `{pattern.source}` is compared literally, as it "
+            "is quoted or in single brackets, so the test never matches.",
+            "Use `case`, or `[[ ... ]]` with the wildcards unquoted.",
+        )
 
 
 def match_pattern(shell: ShellState, subject: str, pattern: str) -> bool | None:
@@ -44,6 +57,15 @@ def match_pattern(shell: ShellState, subject: str, pattern: str) -> bool | None:
                 "Read it with `jq -r`.",
             )
         return None
+    if field_of(subject) == ("stop_hook_active",) and pattern in ("True", "1"):
+        shell.trace.report(
+            "dead-comparison",
+            shell.place,
+            f"{shell.place.quoted} never matches, as jq prints the boolean `stop_hook_active` as "
+            "`true`, so the hook loops.",
+            "Compare with `true`.",
+            doubtful="true" in shell.place.code or shell.trace.mentions("python"),
+        )
     if not re.search(r"[*?\[]", pattern):
         return shell.trace.compare(subject, pattern, shell.place)
     if path := field_of(subject):

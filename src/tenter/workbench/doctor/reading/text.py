@@ -18,6 +18,9 @@ def field_text(path: FieldPath) -> str:
     return f"\x02{'.'.join(path)}\x03"
 
 
+FILE_PATH = field_text(("tool_input", "file_path"))
+
+
 def field_of(value: object) -> FieldPath | None:
     """The payload field that this value is, if it is just that."""
     found = _FIELD.fullmatch(value) if isinstance(value, str) else None

@@ -172,6 +172,7 @@ class Trace:
     sources: list[Source] = field(default_factory=list)
     branch: Branch = ()
     opaque: bool = False  # some code that may read or decide could not be followed
+    inspects_file: bool = False  # it opens the file that the tool call names
     _touched: list[str] = field(default_factory=list)
     _work: int = 0
 

@@ -3,7 +3,13 @@
 import os
 import re
 
-from tenter.workbench.doctor.reading.files import DEVICES, read_source, report_device
+from tenter.workbench.doctor.reading.files import (
+    DEVICES,
+    check_data_path,
+    read_source,
+    report_device,
+    report_missing,
+)
 from tenter.workbench.doctor.reading.jq import follow_jq
 from tenter.workbench.doctor.reading.objects import CHECKER_OUTPUT, write_text
 from tenter.workbench.doctor.reading.shell_state import ShellState
@@ -28,6 +34,8 @@ def follow_program(shell: ShellState, argv: list[str]) -> None:
     trace, streams, place = shell.trace, shell.streams, shell.place
     name = os.path.basename(argv[0])
     operands = [word for word in argv[1:] if not word.startswith("-") and not word.isdigit()]
+    for operand in operands if shell.cwd is None else ():
+        check_data_path(trace, operand, place)
     if name == "jq":
         follow_jq(trace, [word for word in argv[1:] if word != "/dev/stdin"], streams, place)
     elif name in ("cat", "tee"):
@@ -37,18 +45,18 @@ def follow_program(shell: ShellState, argv: list[str]) -> None:
         given = trace.read_stdin(streams, place) if reads else ""
         if not (name.endswith("grep") and re.search(r" -\w*q", " ".join(argv))):
             trace.write(streams.stdout, blur(given, *argv), place)
+        elif not shell.is_tested:
+            shell.fail_as_checker()
     elif name == "sleep" and re.fullmatch(r"\d+(\.\d+)?", argv[-1]):
         trace.steps.append(Sleep(place, trace.branch, float(argv[-1])))
     elif path := _printed_path(shell, name, operands, argv):
         trace.write(streams.stdout, path, place)
     elif name in _QUIET:
-        if isinstance(streams.stdout, list) or name in ("date", "find", "ls", "mktemp"):
-            trace.write(streams.stdout, blur(*argv), place)
+        prints = isinstance(streams.stdout, list) or name in ("date", "find", "ls", "mktemp")
+        trace.write(streams.stdout if prints else "elsewhere", blur(*argv), place)
     elif _CHECKER.match(" ".join([name, *argv[1:]])):
         trace.write(streams.stdout, CHECKER_OUTPUT, place)
-        step = trace.exit(1, place)
-        step.checker = True
-        shell.pending.append(step)
+        shell.fail_as_checker()
     else:
         follow_unknown(shell, argv)
     for device in set(operands) & set(DEVICES) - {"/dev/tty"}:
@@ -72,7 +80,10 @@ def _copy(shell: ShellState, files: list[str]) -> None:
     if files and files != ["/dev/stdin"]:
         path = shell.locate(files[0]) if len(files) == 1 else None
         is_shown = path and shell.streams.stdout == "stdout" and path.is_relative_to(trace.root)
+        is_shown = is_shown and not shell.probed and "*" not in files[0]
         source = read_source(path) if path and is_shown else None
+        if path and is_shown and not (os.path.exists(path) or trace.steps or shell.is_tested):
+            report_missing(trace, path, shell.place)
         text = source.text if source else blur(*files)
     else:
         text = trace.read_stdin(shell.streams, shell.place)
