@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from tenter.config.load import parse_config
+from tenter.config.load import parse_toml
+from tenter.config.model import Config
 from tenter.errors import TenterError
 
 RULE = '[[rule]]\nname = "a"\n'
@@ -31,5 +32,5 @@ RUN = '[[run]]\nrun = "make"\n'
 )
 def test_what_could_never_apply_is_an_error(text, said):
     with pytest.raises(TenterError) as raised:
-        parse_config(Path("tenter.toml"), text)
+        parse_toml(Path("tenter.toml"), text, Config)
     assert said in str(raised.value)

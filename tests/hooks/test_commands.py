@@ -92,7 +92,7 @@ def test_through_the_client(box):
         'on = "FileChanged"\nfiles = "*.proto"\nrun = "python record.py {files}"',
         'on = "PostToolBatch"\nfiles = "*.proto"\nrun = "python fail.py"',
     )
-    box.tenter("init")
+    assert box.tenter("init").returncode == 0
     run = box.drive([bash_step("sleep 1; echo two > api.proto"), bash_step("sleep 3")])
     assert "No database." in shown(run, 0)
     assert recorded(box) == [["SessionStart"], ["FileChanged", "api.proto"], ["SessionEnd"]]

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from tenter.config.load import parse_config
+from tenter.config.load import parse_toml
+from tenter.config.model import Config
 from tenter.install.judges import is_judge, judge_groups, needed_events
 from tests.support.sandbox import shown
 
@@ -17,7 +18,7 @@ WRITE = {"tool": "Write", "input": {"file_path": "refund.py", "content": "REFUND
 
 def test_rules_become_the_clients_handlers(tmp_path):
     text = f'{RULE}{RULE}investigate = true\n[[run]]\non = ["Stop", "PreCompact"]\nrun = "x"'
-    config, _ = parse_config(tmp_path, text)
+    config, _ = parse_toml(tmp_path, text, Config)
     groups = judge_groups(config)["PreToolUse"]
     handlers = [group["hooks"][0] for group in groups]
     assert [group["matcher"] for group in groups] == ["Edit|Write"] * 2
@@ -29,7 +30,7 @@ def test_rules_become_the_clients_handlers(tmp_path):
 
 def test_the_user_is_told_when_a_rule_is_not_installed(box):
     box.commit({"tenter.toml": ""})
-    box.tenter("init")
+    assert box.tenter("init").returncode == 0
     box.write({"tenter.toml": RULE})
     assert "tenter init" in box.fire("SessionStart", source="startup").notice
 
@@ -37,7 +38,7 @@ def test_the_user_is_told_when_a_rule_is_not_installed(box):
 @pytest.mark.client
 def test_a_refusal_reaches_the_agent_and_the_turn_goes_on(box):
     box.commit({"tenter.toml": RULE})
-    box.tenter("init")
+    assert box.tenter("init").returncode == 0
     run = box.drive([WRITE], side_reply='{"ok": false, "reason": "billing: no refunds"}')
     assert "billing: no refunds" in shown(run, 0)
     assert not (box.root / "refund.py").exists()
@@ -51,7 +52,7 @@ def test_a_refusal_reaches_the_agent_and_the_turn_goes_on(box):
 @pytest.mark.client
 def test_an_investigating_judge_refuses_and_the_turn_goes_on(box):
     box.commit({"tenter.toml": f"{RULE}investigate = true\n"})
-    box.tenter("init")
+    assert box.tenter("init").returncode == 0
     verdict = {"tool": "StructuredOutput", "input": {"ok": False, "reason": "billing: no refunds"}}
     run = box.drive([WRITE, verdict])
     assert "The rule `billing`" in shown(run, 0)

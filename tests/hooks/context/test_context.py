@@ -106,7 +106,7 @@ def test_any_sections_fit(parts):
 @pytest.mark.client
 def test_the_agent_and_its_subagent_are_told(box):
     box.commit({"tenter.toml": '[context]\ntext = "Sprint goal: refunds."'})
-    box.tenter("init")
+    assert box.tenter("init").returncode == 0
     task = {"description": "Look", "prompt": "Look.", "subagent_type": "general-purpose"}
     run = box.drive([{"tool": "Agent", "input": task | {"run_in_background": False}}])
     assert "Sprint goal: refunds." in shown(run, -1)

@@ -166,12 +166,12 @@ def test_a_strangers_env_file_does_not_choose_the_target(box, channel):
 
 @pytest.mark.client
 def test_the_last_notice_of_a_headless_run_arrives_after_the_client_is_gone(box, sent, channel):
-    box.tenter("init")
+    assert box.tenter("init").returncode == 0
     channel.may_answer.clear()
     box.drive([bash_step("echo hello"), {"say": "All done."}])
     assert channel.received == []
     channel.may_answer.set()
     assert box.tenter("notify", "--wait").returncode == 0
     assert [body["message"] for body in sent()] == ["All done."]
-    box.drive([{"error": 400}])
+    box.drive([{"error": 400}] * 20)  # the client tries again
     assert occasions(sent()) == ["failed"]

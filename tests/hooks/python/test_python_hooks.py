@@ -166,8 +166,14 @@ def test_through_the_client_beside_an_old_script(box):
     box.commit({".claude/settings.json": json.dumps({"hooks": {"PreToolUse": [old]}})})
     moved = "@hook(CwdChanged)\ndef moved(event, context): open('moved.txt', 'w').close()\n"
     with_hooks(box, NO_DEPLOYS + moved)
-    box.tenter("init")
-    run = box.drive([bash_step("false && deploy"), bash_step("cd agent"), bash_step("sleep 3")])
+    assert box.tenter("init").returncode == 0
+    run = box.drive(
+        [
+            bash_step("git status --no-such-option && deploy"),
+            bash_step("cd agent"),
+            bash_step("sleep 3"),
+        ]
+    )
     assert "Deploys go through CI." in shown(run, 0)
     assert box.read("old-script.txt").split() == ["ran"] * 3
     assert (box.root / "moved.txt").exists()

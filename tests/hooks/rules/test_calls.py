@@ -126,7 +126,7 @@ def test_an_untrusted_project_may_still_refuse(box):
 def test_the_client_shows_a_refusal_and_a_warning(box):
     warning = '[[rule]]\nname = "todo"\ncontent = "TODO"\naction = "warn"\nsay = "File a ticket."'
     with_rule(box, f'command = "touch *"\nsay = "Use Write."\n{warning}')
-    box.tenter("init")
+    assert box.tenter("init").returncode == 0
     run = box.drive([bash_step("sh -c 'touch a'"), bash_step("echo TODO > b")])
     assert "ours: this runs `touch a`. Use Write." in shown(run, 0)
     assert not (box.root / "a").exists()

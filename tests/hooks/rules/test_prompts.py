@@ -58,7 +58,7 @@ def test_the_built_in_rule_can_be_loosened(box, action, is_told):
 @pytest.mark.client
 def test_the_model_never_sees_a_pasted_credential(box):
     box.commit({"tenter.toml": RULES})
-    box.tenter("init")
+    assert box.tenter("init").returncode == 0
     run = box.drive([], prompt=f"Use {TOKEN}")
     assert not run.shown
     assert TOKEN not in json.dumps([run.side_requests, run.stream])
