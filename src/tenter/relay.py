@@ -88,13 +88,14 @@ def finish(stdout: bytes, stderr: bytes, exit_code: int) -> "NoReturn":
 
 def main() -> None:
     scope = "shared" if "--shared" in sys.argv else "own"
-    left = (b"", ".", b"", False) if sys.platform == "win32" else _relay(scope)
+    wakes = "--wake" in sys.argv
+    left = (b"", ".", b"", False) if sys.platform == "win32" or wakes else _relay(scope)
     if sys.flags.no_site:
         import site
 
         site.main()
         # Isolated mode leaves out the user's own site-packages, where `pip --user` installs.
         site.addsitedir(__file__[: -len("/tenter/relay.py")])
-    from tenter.resident.fallback import answer_here
+    from tenter.resident.fallback import answer_here, wake_agent
 
-    finish(*answer_here(scope, *left))
+    finish(*(wake_agent() if wakes else answer_here(scope, *left)))

@@ -6,6 +6,8 @@ import signal
 import stat
 import subprocess
 import sys
+import sysconfig
+import venv
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -25,12 +27,13 @@ class Session:
     def __init__(self, box, client):
         self.box = box
         self.client = client
+        self.python = sys.executable
         self.package = Path(tenter.__file__).parent
         self.env = {"TENTER_RESIDENT": "1", "CLAUDE_PID": str(client.pid)}
         self.folder = box.home / ".local/state/tenter/run"
 
     def fire(self, event, env=None, **fields):
-        argv = [sys.executable, "-IS", self.package / "launch.py"]
+        argv = [self.python, "-IS", self.package / "launch.py"]
         payload = json.dumps(self.box.payload(event, **fields))
         done = self.box.run(*argv, stdin=payload, env=self.env | (env or {}))
         return Answer(done.stdout, done.stderr, done.returncode)
@@ -135,7 +138,11 @@ def test_a_slow_hook_delays_no_verdict_and_is_not_repeated_when_the_resident_die
 
 @pytest.mark.scenario("old-code-answers-after-an-upgrade")
 def test_changed_code_decides_the_very_next_call(session, tmp_path):
-    session.package = shutil.copytree(session.package, tmp_path / "site" / "tenter")
+    venv.create(tmp_path / "venv", symlinks=True)
+    [site] = tmp_path.glob("venv/lib/*/site-packages")
+    (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    session.python = tmp_path / "venv/bin/python"
+    session.package = shutil.copytree(session.package, site / "tenter")
     old = session.warm()
     assert session.bash("ls").silent
     with (session.package / "hooks/guard/calls.py").open("a") as module:

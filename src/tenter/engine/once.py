@@ -34,7 +34,7 @@ class SharedEntry(Struct):
 
 def answer_once(context: HookContext, scope: str, answer: Callable[[], Reply]) -> Reply:
     commands = registered_commands(context.project, context.event.hook_event_name)
-    if len(set(commands.values())) < 2:
+    if len(set(commands.values())) < 2 or not context.event.session_id:
         return answer()
     digest = hashlib.sha256(context.payload).hexdigest()[:24]
     store = Store(context.session.folder / "arrivals" / digest)

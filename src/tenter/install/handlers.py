@@ -48,6 +48,12 @@ def handler_for(event: str, scope: Scope) -> Json:
     return handler
 
 
+def waking_handler() -> Json:
+    """A second Stop entry, which nobody waits for: it hands over a background check's result."""
+    handler = handler_for("Stop", "local") | _own_command("Stop", "--wake")
+    return handler | {"async": True, "asyncRewake": True}
+
+
 def command_line(handler: Any) -> str:
     if not isinstance(handler, dict):
         return ""
@@ -67,17 +73,17 @@ def launch_paths(handler: Json) -> list[str]:
     return [words[flag - 1], words[flag + 1].rstrip(";")] if flag else []
 
 
-def _own_command(event: str) -> Json:
+def _own_command(event: str, *flags: str) -> Json:
     """The same for the local and the user's settings, so that the client runs only one."""
     python, script = _interpreter(), str(Path(tenter.__file__).with_name("launch.py"))
     if event in _EVERY_CALL or sys.platform == "win32":
         # No shell, for speed. If this can't start, the client shows the arguments.
         hint = [f"(If this fails: {_REPAIR})"] if event == "PreToolUse" else []
-        return {"command": python, "args": ["-IS", script, *hint]}
+        return {"command": python, "args": ["-IS", script, *flags, *hint]}
     # Python exits 2 for a missing script, which would drop every prompt.
-    python, script = shlex.quote(python), shlex.quote(script)
-    found = f"[ -x {python} ] && [ -f {script} ]"
-    return {"command": f"{found} && exec {python} -IS {script}; echo '{_REPAIR}' >&2; exit 1"}
+    found = f"[ -x {shlex.quote(python)} ] && [ -f {shlex.quote(script)} ]"
+    start = shlex.join([python, "-IS", script, *flags])
+    return {"command": f"{found} && exec {start}; echo '{_REPAIR}' >&2; exit 1"}
 
 
 def _shared_command(event: str) -> Json:

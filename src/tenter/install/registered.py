@@ -59,4 +59,5 @@ def _parse(path: Path, version: Stamp) -> Json:
 @functools.lru_cache(maxsize=16)
 def _commands(path: Path, version: Stamp) -> dict[str, str]:
     handlers = handlers_in(_parse(path, version))
-    return {event: command_line(handler) for event, _, handler in handlers if runs_tenter(handler)}
+    answering = ((e, h) for e, _, h in handlers if runs_tenter(h) and not h.get("async"))
+    return {event: command_line(handler) for event, handler in answering}

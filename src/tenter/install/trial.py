@@ -30,7 +30,8 @@ def try_samples(folder: Path, env: Env, protected: list[str]) -> Iterator[Trial]
     env = {**env, "CLAUDE_PROJECT_DIR": str(folder), "TENTER_SIMULATED": "1"}
     env["TENTER_RESIDENT"] = "0"
     for words in (*_SAMPLES, *(("Write", path) for path in protected)):
-        payload = json.dumps(sample_payload("PreToolUse", words, cwd=folder)).encode()
+        sample = sample_payload("PreToolUse", words, cwd=folder, fields={"session_id": ""})
+        payload = json.dumps(sample).encode()
         argv = [handler["command"], *handler["args"]]
         done = run(argv, cwd=folder, env=env, timeout=_TIMEOUT_SECONDS, stdin=payload)
         if done.exit_code != 0:

@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 
 from tenter import relay
-from tenter.engine.handle import Request, handle
+from tenter.engine.handle import Request, handle, open_context
+from tenter.errors import TenterError
 from tenter.process.run import kill_running
 from tenter.protocol.payloads import MAX_PAYLOAD_BYTES
 
@@ -34,6 +35,17 @@ def answer_here(
         with contextlib.suppress(OSError):
             seat.fill(request)
     return response.stdout, response.stderr, response.exit_code
+
+
+def wake_agent() -> tuple[bytes, bytes, int]:
+    """Wait for the background checks. The client wakes the agent if this hook exits 2."""
+    from tenter.hooks.checks.background import wake
+
+    with contextlib.suppress(TenterError, OSError):  # the ordinary Stop hook tells these
+        request = Request(sys.stdin.buffer.read(), Path.cwd(), dict(os.environ))
+        if result := wake(open_context(request)):
+            return b"", result.encode(errors="replace"), 2
+    return b"", b"", 0
 
 
 def _interrupted(number: int, _frame: object) -> None:
