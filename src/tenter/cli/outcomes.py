@@ -9,6 +9,7 @@ from rich.text import Text
 from tenter.cli.terminal import out, printable
 from tenter.history.calls import subject
 from tenter.project.project import Project
+from tenter.protocol.handlers import TOOL_EVENTS
 from tenter.protocol.outputs import PLAIN_TEXT_EVENTS
 from tenter.protocol.tools import Json
 from tenter.redact import redact
@@ -33,10 +34,9 @@ def show_void_files(setup: Setup, project: Project) -> None:
 
 
 def show_outcome(outcome: Outcome, project: Project) -> None:
-    payload = outcome.payload
-    title = (
-        f"{outcome.event} {payload.get('tool_name', '')} {subject(payload.get('tool_input') or {})}"
-    )
+    title, payload = outcome.event, outcome.payload
+    if outcome.event in TOOL_EVENTS:
+        title += f" {payload['tool_name']} {subject(payload['tool_input'])}"
     out.print(one_line(redact(title)), style="bold")
     show_hooks(outcome, project)
     decision = outcome.decision or "pass"

@@ -15,6 +15,7 @@ from rich.text import Text
 from tenter.cli.outcomes import STYLES, one_line
 from tenter.cli.terminal import current_project, err, out
 from tenter.errors import TenterError
+from tenter.hooks.guard.rule import counted
 from tenter.project.project import Project
 from tenter.project.secrets import Secrets
 from tenter.protocol.tools import Json
@@ -32,10 +33,10 @@ def replay(
     ] = None,
     config: Annotated[
         Path | None,
-        typer.Option(exists=True, dir_okay=False, help="A proposed tenter.toml, to compare."),
+        typer.Option(exists=True, dir_okay=False, metavar="FILE", help="A proposed tenter.toml."),
     ] = None,
     log: Annotated[bool, typer.Option("--log", help="Read the audit log instead.")] = False,
-    limit: Annotated[int, typer.Option(min=0, help="The most calls to list.")] = 30,
+    limit: Annotated[int, typer.Option(min=0, metavar="N", help="The most calls to list.")] = 30,
     as_json: Annotated[bool, typer.Option("--json", help="Print every finding as JSON.")] = False,
 ) -> None:
     """Show what the guard and the rules would stop in past sessions. Runs none of the calls."""
@@ -99,9 +100,9 @@ def _show_totals(report: Report, findings: list[Finding], *, proposed: bool) -> 
     verdicts, sessions = report.verdicts, len(report.sessions)
     calls, stopped = verdicts.total(), verdicts["deny"] + verdicts["ask"]
     out.print(
-        f"{stopped:,} of {_counted(calls, 'call')} ({stopped / calls:.1%}) in "
-        f"{_counted(sessions, 'session')} would be stopped: {verdicts['deny']:,} denied, "
-        f"{verdicts['ask']:,} asked about. {verdicts['warn']:,} would get a warning.",
+        f"{stopped} of {counted(calls, 'call')} ({stopped / calls:.1%}) in "
+        f"{counted(sessions, 'session')} would be stopped: {verdicts['deny']} denied, "
+        f"{verdicts['ask']} asked about. {verdicts['warn']} would get a warning.",
         style="bold",
     )
     rules: Counter[str] = Counter()
@@ -111,15 +112,15 @@ def _show_totals(report: Report, findings: list[Finding], *, proposed: bool) -> 
         changes[finding.change] += finding.count
     out.print(
         f"Compared with {'the present config' if proposed else 'what happened then'}: "
-        f"{changes['newly stopped']:,} newly stopped, "
-        f"{changes['no longer stopped']:,} no longer stopped."
+        f"{changes['newly stopped']} newly stopped, "
+        f"{changes['no longer stopped']} no longer stopped."
     )
     if report.unreadable:
-        out.print(f"Left out: {_counted(report.unreadable, 'unreadable line')}.", style="yellow")
+        out.print(f"Left out: {counted(report.unreadable, 'unreadable line')}.", style="yellow")
     if +rules:
         out.print("\nBy rule:")
     for rule, count in (+rules).most_common():
-        out.print(f"  {count:>6,}  {one_line(rule)}")
+        out.print(f"  {count:>6}  {one_line(rule)}")
 
 
 def _show_findings(findings: list[Finding], limit: int) -> None:
@@ -131,10 +132,6 @@ def _show_findings(findings: list[Finding], limit: int) -> None:
         was = f"before: {finding.before}" * (finding.before != "pass")
         facts = (finding.rule, finding.time[:10], was)
         note = one_line(", ".join(filter(None, facts)))
-        out.print(Text.assemble(f"  {finding.count:>6,}  ", verdict, call, (f"  ({note})", "dim")))
+        out.print(Text.assemble(f"  {finding.count:>6}  ", verdict, call, (f"  ({note})", "dim")))
     if len(findings) > limit:
-        out.print(f"  ...and {len(findings) - limit:,} more: see --limit and --json.")
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+        out.print(f"  ...and {len(findings) - limit} more: see --limit and --json.")

@@ -19,7 +19,7 @@ from tenter.workbench.simulator import ModelAnswer, Simulator, discover
 
 PluginDirs = Annotated[
     list[Path] | None,
-    typer.Option(exists=True, file_okay=False, help="Load this plugin too, as the client's flag."),
+    typer.Option(exists=True, file_okay=False, metavar="FOLDER", help="Load this plugin too."),
 ]
 
 
@@ -37,7 +37,7 @@ def simulate(
         str | None, typer.Option(metavar="FILE", help="Send this JSON file instead; - is stdin.")
     ] = None,
     answer: Annotated[
-        str, typer.Option(help="What a model says to prompt and agent hooks: ok, or why not.")
+        str, typer.Option(metavar="TEXT", help="What prompt and agent hooks hear: ok, or why not.")
     ] = "",
     active: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A skill or agent that is in use.")

@@ -97,7 +97,7 @@ class _Judge:
         hooks = (hook for hook in self._hooks if hook.applies("PreToolUse", view.config))
         try:
             return merge([reply for hook in hooks if (reply := hook.load()(event, context))])
-        except (TenterError, OSError) as error:
+        except Exception as error:  # as in a session, a guard that cannot decide stops the call
             return failure_reply("guard", describe_failure(error, view.env), stop=True)
 
     def _open(self, cwd: Path) -> Project:

@@ -65,9 +65,9 @@ class Simulator(Struct, frozen=True):
         if event.hook_event_name not in SPECS:
             hint = did_you_mean(event.hook_event_name, SPECS)
             raise TenterError(f"The client has no event `{event.hook_event_name}`.{hint}")
-        call = (
-            self._call(event.tool_name, event.tool_input) if isinstance(event, ToolEvent) else None
-        )
+        call = None
+        if isinstance(event, ToolEvent):
+            call = self._call(event.tool_name, event.tool_input)
         hooks, skipped = select(self.setup, payload, call, self.active)
         if self.answer is None:
             skipped += (Skipped(hook, UNANSWERED) for hook in hooks if _needs_a_model(hook))
@@ -131,9 +131,8 @@ class Simulator(Struct, frozen=True):
         seconds: float,
     ) -> Answer:
         launch = self.setup.launch
-        sent = json.dumps(payload, ensure_ascii=False, separators=(",", ":")).encode(
-            errors="replace"
-        )
+        text = json.dumps(payload, ensure_ascii=False, separators=(",", ":"))
+        sent = text.encode(errors="replace")
         with tempfile.TemporaryDirectory(prefix="tenter-", ignore_cleanup_errors=True) as scratch:
             env = self._environment(hook, payload, Path(scratch))
             if isinstance(handler, HttpHandler):
