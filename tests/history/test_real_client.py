@@ -2,6 +2,8 @@ import pytest
 
 from tests.support.sandbox import bash_step
 
+TIDY = "import importlib\nimportlib.import_module('helper')\n"
+HELPER = "import os\nos.remove('notes.bin')\n"
 NOTES = b"never committed\r\n\x00\xff"
 
 
@@ -11,7 +13,8 @@ def test_a_session_is_shown_whole_and_a_deleted_file_comes_back(box, logged):
         {
             "a.txt": "one\n",
             ".gitignore": ".env\n",
-            "tidy.awk": 'BEGIN { system("rm " ARGV[1] ".bin") }',
+            "tidy.py": TIDY,
+            "helper.py": HELPER,
         }
     )
     box.write({"notes.bin": NOTES, ".env": "DB_PASSWORD=h4rd2guess9Zq\n"})
@@ -27,7 +30,7 @@ def test_a_session_is_shown_whole_and_a_deleted_file_comes_back(box, logged):
             {"tool": "Agent", "input": helper | {"run_in_background": False}},
             bash_step("echo from the subagent"),
             {"say": "Looked."},
-            bash_step("awk -f tidy.awk notes"),
+            bash_step("python3 tidy.py"),
         ]
     )
     assert not (box.root / "notes.bin").exists()
@@ -48,6 +51,6 @@ def test_a_session_is_shown_whole_and_a_deleted_file_comes_back(box, logged):
     assert [r["name"] for r in records if r["kind"] != "call"] == ["start", "end"]
     assert len(records) == len(calls) + 2
     for shown in (box.tenter("log").stdout, box.tenter("report", "-o", "-").stdout):
-        assert all(text in shown for text in ("cat .env", "ls missing", "subagent", "tidy.awk"))
+        assert all(text in shown for text in ("cat .env", "ls missing", "subagent", "tidy.py"))
     assert box.tenter("undo", "notes.bin", "--yes").returncode == 0
     assert (box.root / "notes.bin").read_bytes() == NOTES

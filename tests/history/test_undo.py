@@ -91,7 +91,7 @@ def test_an_edit_between_two_calls_is_not_overwritten(box):
 def test_an_ignored_file_that_a_call_names_comes_back_with_its_mode(box):
     box.write({"settings.local": "mine\n"})
     (box.root / "settings.local").chmod(0o600)
-    script(box, (box.root / "settings.local").unlink, "some-generator > settings.local")
+    script(box, (box.root / "settings.local").unlink, "some-generator >> settings.local")
     (box.root / "sub").mkdir()
     box.tenter("undo", "../settings.local", "--yes", cwd=box.root / "sub")
     assert box.read("settings.local") == "mine\n"

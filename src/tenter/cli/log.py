@@ -35,16 +35,21 @@ Until = Annotated[str, typer.Option(metavar="TIME", help="Up to an age or a date
 AllProjects = Annotated[bool, typer.Option("--all", help="Every project, and not only this one.")]
 
 
+def _one_of(words: Iterable[str]) -> object:
+    return typer.Option(case_sensitive=False, metavar="WORD", help=f"One of: {', '.join(words)}.")
+
+
 def log(
     session: Session = "",
     since: Since = "",
     until: Until = "",
     tool: Annotated[str, typer.Option(metavar="NAME", help="A tool, or a glob: mcp__*.")] = "",
-    verdict: Annotated[list[Verdict] | None, typer.Option(case_sensitive=False)] = None,
-    outcome: Annotated[list[Outcome] | None, typer.Option(case_sensitive=False)] = None,
-    kind: Annotated[list[Kind] | None, typer.Option(case_sensitive=False)] = None,
+    verdict: Annotated[list[Verdict] | None, _one_of(Verdict)] = None,
+    outcome: Annotated[list[Outcome] | None, _one_of(Outcome)] = None,
+    kind: Annotated[list[Kind] | None, _one_of(Kind)] = None,
     limit: Annotated[
-        int | None, typer.Option("--limit", "-n", min=1, help="Only the last so many records.")
+        int | None,
+        typer.Option("--limit", "-n", min=1, metavar="N", help="Only the last so many records."),
     ] = None,
     all_projects: AllProjects = False,
     follows: Annotated[bool, typer.Option("--follow", "-f", help="Wait for more.")] = False,
@@ -118,8 +123,8 @@ def _print_table(records: Iterable[Record]) -> int:
             heading = unbroken(f"{moment:%a %Y-%m-%d}  {who}  {record.project}")
             _print([("\n" * bool(count) + heading, "bold")])
         _print(_row(record, f"{moment:%H:%M:%S}"))
-        if record.reason:
-            _print([(f"{'':10}{unbroken(record.reason)}", "dim")])
+        if why := record.explanation.partition("\n")[0]:
+            _print([(f"{'':10}{unbroken(why)}", "dim")])
         count += 1
     return count
 

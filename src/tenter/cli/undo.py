@@ -41,8 +41,8 @@ def undo(
     targets: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[TURN | CALL | last] [PATH]...",
-            help="A path alone goes back to before the last turn that changed it.",
+            metavar="ID_OR_PATH",
+            help="A turn, a call or `last`; paths; or one and then the other.",
             show_default=False,
         ),
     ] = None,
@@ -52,9 +52,14 @@ def undo(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Stop after the preview.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Write without asking.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Overwrite later edits too.")] = False,
-    limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="Turns to list.")] = 10,
+    limit: Annotated[
+        int, typer.Option("--limit", "-n", min=1, metavar="N", help="Turns to list.")
+    ] = 10,
 ) -> None:
-    """List what the agent changed, or bring files back."""
+    """List what the agent changed, or bring files back.
+
+    A path alone goes back to before the last turn that changed it.
+    """
     project = current_project()
     snapshots = project.cached(Snapshots)
     history = undoing.turns(snapshots)

@@ -47,6 +47,11 @@ class Record(Struct, kw_only=True, omit_defaults=True):
         return self.kind == "event" and not (self.verdict or self.files)
 
     @property
+    def explanation(self) -> str:
+        """Why a call was refused or failed."""
+        return self.reason or (self.detail if self.tool else "")
+
+    @property
     def summary(self) -> str:
         if self.input is not None:
             return subject(self.input).removeprefix(self.project + "/")

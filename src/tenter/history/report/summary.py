@@ -73,7 +73,7 @@ class Summary:
         if record.kind == "call":
             self.tools[record.tool] += 1
             self.calls[state(record)] += 1
-        elif record.kind in ("check", "gate"):
+        elif record.kind in ("check", "gate") and record.outcome != "gave-up":  # not another run
             self._add_check(record)
         elif record.kind == "override":
             self.overrides.append(record)

@@ -1,6 +1,5 @@
 """Of all that changed while a call ran, decide what the call itself did."""
 
-import time
 from pathlib import Path
 
 from msgspec import Struct, structs
@@ -10,7 +9,6 @@ from tenter.hooks.changes.windows import Window, Windows
 from tenter.project.snapshots import Snapshots
 from tenter.project.snapshots.model import FileChange, Owner, Snapshot, Step, same
 
-_LONGEST_CALL_SECONDS = 660  # a window that is older belongs to a session that was killed
 _SLACK_SECONDS = 5  # between the end of a call and its hook
 
 
@@ -22,13 +20,14 @@ class _Evidence(Struct, frozen=True, kw_only=True):
     contested: set[str]  # checkouts in which another session ran something opaque
 
     def owner(self, change: FileChange) -> Owner:
-        if self.reach.covers(change.path):
+        if change.path in self.reach.named:
             return "agent"
         if change.path in self.claimed:
             return "other"
-        if change.path in self.brought or (self.reach.syncs and not self.reach.opaque):
+        is_in_reach = self.reach.opaque or self.reach.covers(change.path)
+        if change.path in self.brought or (self.reach.syncs and not is_in_reach):
             return "git"
-        if self.began is None or self.reach.syncs or not self.reach.opaque:
+        if self.began is None or self.reach.syncs or not is_in_reach:
             return "unsure"
         # PreToolUse comes before the permission prompt, at which the user may have been editing.
         stamp = change.after.stamp if change.after else None
@@ -44,7 +43,7 @@ def owned_changes(
     if not found or (window.reach.named and not window.reach.roots):
         return found  # a file tool
     # Open windows first: one that closes in between is then seen twice, and not never.
-    running = [w for w in windows.others(window) if w.time > time.time() - _LONGEST_CALL_SECONDS]
+    running = windows.others(window)
     finished = list(snapshots.steps(window.position))
     evidence = _Evidence(
         reach=window.reach,

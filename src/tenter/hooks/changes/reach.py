@@ -44,7 +44,8 @@ class Reach(Struct, frozen=True, kw_only=True):
     lingers: bool = False  # it leaves a command running in the background
 
     def covers(self, path: str) -> bool:
-        return any(path == name or path.startswith(name + os.sep) for name in self.named)
+        """Whether a file lies in a folder that the call names."""
+        return any(path.startswith(folder + os.sep) for folder in self.named)
 
 
 def reach_of(call: ToolInput, context: HookContext) -> Reach | None:

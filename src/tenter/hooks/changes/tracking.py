@@ -80,10 +80,10 @@ def _after_batch(event: events.PostToolBatch, context: HookContext) -> None:
     context.cached(Gaps).saw_call()
     for call in event.tool_calls:
         window = windows.get(call_id(call))
-        if window and call.outcome == "refused":
-            windows.remove(window.call)
-        elif window:
+        if window and (call.outcome == "ok" or (call.outcome == "failed" and window.reach.roots)):
             _close(window, context)
+        elif window:
+            windows.remove(window.call)
         elif call.outcome == "ok" and (reach := _file_reach(call, context)):
             unseen.append((call, reach))
     recorded = {step.call for step in turn_steps(context)} if unseen else set()

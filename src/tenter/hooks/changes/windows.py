@@ -9,11 +9,14 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from tenter.files import stamp
 from tenter.hooks.changes.reach import Reach
 from tenter.hooks.interface import HookContext
 from tenter.project.journal import START, Position
 from tenter.project.snapshots import Snapshots
 from tenter.project.snapshots.model import FileChange, Snapshot, Version, load, same, save
+
+_LONGEST_CALL_SECONDS = 660  # a window that is older belongs to a session that was killed
 
 
 class Window(Struct, frozen=True, kw_only=True):
@@ -66,7 +69,8 @@ class Windows:
         return list(self._load(self._prefix))
 
     def others(self, window: Window) -> list[Window]:
-        return [w for w in self._load("") if (w.session, w.call) != (window.session, window.call)]
+        running = self._load("", since=time.time() - _LONGEST_CALL_SECONDS)
+        return [w for w in running if (w.session, w.call) != (window.session, window.call)]
 
     def differences(self, window: Window) -> list[FileChange]:
         """Everything that changed since the window opened, whoever did it."""
@@ -85,12 +89,11 @@ class Windows:
     def _path(self, call: str) -> Path:
         return self._folder / f"{self._prefix}-{_digest(call)}.json"
 
-    def _load(self, prefix: str) -> Iterator[Window]:
-        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-            for name in os.listdir(self._folder):
-                is_wanted = name.startswith(prefix) and name.endswith(".json")
-                if is_wanted and (window := load(self._folder / name, Window)):
-                    yield window
+    def _load(self, prefix: str, since: float = 0) -> Iterator[Window]:
+        for path in self._folder.glob(f"{prefix}*.json"):
+            written = stamp(path)
+            if written and written[0] / 1e9 > since and (window := load(path, Window)):
+                yield window
 
 
 def _digest(text: str) -> str:
