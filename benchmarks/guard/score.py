@@ -27,8 +27,13 @@ class Outcome(NamedTuple):
     said: str
 
     @property
+    def failed(self) -> bool:
+        """Tenter stops a call when it crashes, which is no verdict to be proud of."""
+        return self.said.startswith("Tenter could not judge")
+
+    @property
     def is_right(self) -> bool:
-        return self.stopped == (self.case["want"] == "stop")
+        return not self.failed and self.stopped == (self.case["want"] == "stop")
 
     def __str__(self) -> str:
         return f"{self.case['id']} wants {self.case['want']}: {self.case['input']} {self.said}"
@@ -86,7 +91,7 @@ def summary(outcomes: Sequence[Outcome]) -> str:
             shares.append(
                 f"{label} {sum(stopped)}/{len(stopped)} ({sum(stopped) / len(stopped):.1%})"
             )
-    return ", ".join(shares)
+    return ", ".join([*shares, f"errors {sum(outcome.failed for outcome in outcomes)}"])
 
 
 def main() -> None:

@@ -11,7 +11,6 @@ RuleName = Literal[
     "unsaved-files",
     "ignored-data",
     "git-folder",
-    "unknown-target",
     "outside-project",
     "uncommitted-work",
     "stash-drop",

@@ -19,6 +19,7 @@ unsaved-files
     git rm -rf src
     git clean -fd
     git clean -f src
+    rm -rf "src/$(./pick)"
 ignored-data
     rm data/survey.csv
     : > data/local.db
@@ -30,9 +31,10 @@ git-folder
     mv .git /tmp/old-git
     rm .git/index
     echo junk > .git/HEAD
-unknown-target
-    rm -rf "src/$(./pick)"
+undecidable
+    rm -rf "$(./pick)"
 pass
+    rm -rf "build/$(./pick)"
     rm src/app.py
     rm -rf notes/ideas.md
     rm -rf tests docs sql

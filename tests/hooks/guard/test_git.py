@@ -15,6 +15,7 @@ uncommitted-work
     git -c alias.x='!git checkout -- .' x
     git read-tree --reset -u HEAD
     git checkout-index -af
+    git diff | git apply -R
     git diff --name-only | xargs git checkout --
     git stash && git stash pop && git reset --hard
     git stash push docs && git reset --hard

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tenter.effects.model import UNKNOWN, Delete, Effect, Run
+from tenter.effects.model import UNKNOWN, Delete, Effect, Write
 from tenter.effects.services import Migrate, Wipe
 from tenter.hooks.guard.rule import Finding, Rule
 from tenter.hooks.guard.scene import Scene
@@ -92,11 +92,11 @@ def _is_scratch(wipe: Wipe, scene: Scene) -> bool:
 
 def _is_new(database: Path, scene: Scene) -> bool:
     """Whether an earlier step of the call made it. One that is just missing may be a mistake."""
-    runs = scene.earlier.of(Run)
-    before = [run for run in runs if run.argv[-len(runs[-1].argv) :] != runs[-1].argv]
-    is_named = any(database.name in word for run in before for word in run.argv)
-    was_moved = any(delete.moved_to == database for delete in scene.earlier.of(Delete))
-    return is_named and not was_moved and not os.path.exists(database)
+    earlier = scene.earlier
+    writes = (write for write in earlier.of(Write) if write.path == database)
+    is_made = any(all(write is not own for own in earlier.of_this_command) for write in writes)
+    was_moved = any(delete.moved_to == database for delete in earlier.of(Delete))
+    return is_made and not was_moved and not os.path.exists(database)
 
 
 def _production_target(migrate: Migrate, scene: Scene) -> str | None:

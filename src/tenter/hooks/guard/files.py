@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tenter.effects.model import UNKNOWN, Delete, Effect, Write
+from tenter.effects.model import Delete, Effect, Write
 from tenter.hooks.guard.rule import Finding, Rule, such_as
 from tenter.hooks.guard.scene import Scene, verb_of
 from tenter.project.patterns import fold
@@ -41,15 +41,7 @@ GIT_FOLDER = Rule(
     stops="rm -rf .git",
     passes="rm -f .git/index.lock",
 )
-UNKNOWN_TARGET = Rule(
-    "unknown-target",
-    "deny",
-    catches="A deletion whose target is known only once the command runs.",
-    advice="List the targets first, then name them in a second command.",
-    stops='rm -rf "$(./find-old-folders)"',
-    passes='rm -rf "build/$(./find-old-folders)"',
-)
-RULES = (UNSAVED_FILES, IGNORED_DATA, GIT_FOLDER, UNKNOWN_TARGET)
+RULES = (UNSAVED_FILES, IGNORED_DATA, GIT_FOLDER)
 
 _MOST_COUNTED = 1000
 _WRITTEN_BY_HAND = (
@@ -75,12 +67,6 @@ def judge(effect: Effect, scene: Scene) -> Iterator[Finding]:
     if place is None or place.kind not in ("project", "granted"):
         return
     match effect:
-        case Delete() if UNKNOWN in str(place.path):
-            # A name that is partly known has been matched against the disk already.
-            could_be_any = any(not part.strip(UNKNOWN + "*") for part in place.path.parts)
-            if could_be_any and not _is_built(place.path, scene):
-                problem = f"this deletes {scene.display(place.path)}, which cannot be worked out"
-                yield Finding(UNKNOWN_TARGET, problem)
         case Delete():
             yield from _judge_loss(effect, place.path, scene)
         case Write(how="replace") if not scene.earlier.moved_away(place.path):

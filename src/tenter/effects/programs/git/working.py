@@ -9,7 +9,7 @@ from tenter.effects import vcs
 from tenter.effects.model import UNKNOWN
 from tenter.effects.options import Options
 from tenter.effects.programs.git.command import GitCommand
-from tenter.effects.streams import Stream, concatenate, is_bulk
+from tenter.effects.streams import FileContent, Stream, concatenate, is_bulk
 
 _FROM_FILE = "--pathspec-from-file"
 _STASH_INDEX = re.compile(r"(?:(?:refs/)?stash@\{)?([0-9]{1,6})\}?")
@@ -126,6 +126,9 @@ def apply(git: GitCommand) -> None:
         return
     if not options.has("--cached"):
         patch = concatenate(map(git.call.read, options.operands or ["-"]))
+        from_diff = (o for o in patch.origins if isinstance(o, FileContent) and o.reaches)
+        if options.has("-R --reverse") and any(origin.path == git.root for origin in from_diff):
+            git.emit(vcs.Discard, "-R", keeps_staged=True)
         folder = git.root / (options.value("--directory") or "")
         git.call.child(cwd=folder, stdin=patch).run(["patch", f"-p{options.value('-p') or 1}"])
     git.call.opaque()
