@@ -95,7 +95,7 @@ def with_moves(edits: list[Edit]) -> list[Edit]:
 
 def _is_alike(one: bytes, other: bytes) -> bool:
     first, second = set(one.splitlines()) - {b""}, set(other.splitlines()) - {b""}
-    return 2 * len(first & second) > max(len(first), len(second))
+    return 2 * len(first & second) >= max(len(first), len(second), 1)
 
 
 class _Lines:

@@ -1,0 +1,50 @@
+import json
+
+from tests.hooks.checks.agent import uses
+
+LOCAL_HOOKS = """
+repos:
+  - repo: local
+    hooks:
+      - {id: todo, name: no TODO, language: pygrep, entry: TODO, files: txt$}
+      - {id: trim, name: trim, language: system, entry: "sed -i 's/ *$//'", files: txt$}
+"""
+
+
+def test_pre_commit_judges_new_findings_and_rewrites_nothing(agent, box):
+    agent.install_data_tools()
+    agent.start(uses("pre-commit"), {".pre-commit-config.yaml": LOCAL_HOOKS, "a.txt": "TODO old\n"})
+    box.write({"a.txt": "fine\nTODO old\n"})
+    assert box.bash("git commit -am x").silent
+    box.write({"a.txt": "TODO new \nTODO old\n"})
+    reason = box.bash("git commit -am x").reason
+    assert "a.txt:1: TODO new" in reason
+    assert "files were modified" in reason
+    assert "old" not in reason
+    assert box.read("a.txt") == "TODO new \nTODO old\n"
+
+
+def test_pre_commit_downloads_nothing(agent, box):
+    agent.install_data_tools()
+    remote = "repos: [{repo: 'https://hooks.invalid/a', rev: v1, hooks: [{id: a}]}]"
+    agent.start(uses("pre-commit"), {".pre-commit-config.yaml": remote})
+    box.write({"a.txt": "text"})
+    answer = box.bash("git add -A && git commit -m x")
+    assert not answer.stopped
+    assert "pre-commit install-hooks" in answer.notice
+
+
+def test_the_lint_script_judges_new_findings(agent, box):
+    agent.install_node_tools()
+    files = {
+        "package.json": json.dumps({"scripts": {"lint": "eslint ."}}),
+        "eslint.config.mjs": "export default [{ rules: { 'no-debugger': 2, eqeqeq: 2 } }];",
+        "a.js": "debugger;\n",
+    }
+    agent.start(uses("lint-script"), files)
+    box.write({"a.js": "1 === 1;\ndebugger;\n"})
+    assert box.bash("git commit -am x").silent
+    box.write({"a.js": "1 == 1;\ndebugger;\n"})
+    reason = box.bash("git commit -am x").reason
+    assert "a.js:1: error Expected '==='" in reason
+    assert "debugger" not in reason

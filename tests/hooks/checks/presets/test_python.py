@@ -1,0 +1,67 @@
+import pytest
+
+from tests.hooks.checks.agent import uses
+
+TYPED = {
+    "pyproject.toml": "[tool.mypy]\nexclude = ['^vendored/']\n[tool.pyright]\n",
+    "shop/__init__.py": "",
+    "shop/tax.py": "def tax(price: int) -> int:\n    return price\n",
+    "shop/cart.py": "from .tax import tax\n\nold: str = 1\ntax(1)\n",
+}
+
+
+def test_mypy_reports_a_break_in_another_file_but_not_that_files_old_finding(agent):
+    agent.start(uses("mypy"), TYPED)
+    assert agent.edit("shop/tax.py", "return price", "return price * 2") == ""
+    told = agent.edit("shop/tax.py", "price: int", "price: int, rate: int")
+    assert told.splitlines()[1:] == [
+        'shop/cart.py:4: call-arg Missing positional argument "rate" in call to "tax"'
+    ]
+    assert "shop/cart.py:1: import-not-found" in agent.shell("rm shop/tax.py").replace(
+        "untyped", "not-found"
+    )
+    assert agent.write("vendored/lib.py", "x: str = 1\n") == ""
+
+
+def test_pyright_reports_a_break_in_another_file_on_stop(agent):
+    agent.install_node_tools()
+    agent.start(uses("pyright"), TYPED)
+    agent.edit("shop/tax.py", "price: int", "price: int, rate: int")
+    reason = agent.stop().reason
+    assert "shop/cart.py:4: reportCallIssue" in reason
+    assert "cart.py:3" not in reason
+
+
+@pytest.mark.parametrize(
+    ("changed", "related"),
+    [
+        ("src/shop/tax.py", {"test_cart", "test_tax"}),
+        ("src/shop/cart.py", {"test_cart"}),
+        ("tests/test_other.py", {"test_other"}),
+        ("tests/conftest.py", {"test_cart", "test_tax", "test_other"}),
+        ("tool.py", set()),
+    ],
+)
+def test_pytest_after_an_edit_runs_the_tests_related_by_import_or_name(agent, changed, related):
+    failing = "def test_it():\n    assert False\n"
+    files = {
+        "pytest.ini": "[pytest]\npythonpath = src\n",
+        "src/shop/__init__.py": "",
+        "src/shop/tax.py": "",
+        "src/shop/cart.py": "from . import (\n    tax,  # rates\n)\n",
+        "tests/conftest.py": "",
+        "tests/test_cart.py": f"import os, shop.cart as cart\n{failing}",
+        "tests/test_tax.py": failing,
+        "tests/test_other.py": failing,
+    }
+    agent.start(uses("pytest", on=["edit"]), files)
+    told = agent.write(changed, files.get(changed, "") + "x = 1\n")
+    assert {name for name in ("test_cart", "test_tax", "test_other") if name in told} == related
+
+
+def test_pytest_passes_with_no_tests_and_fails_on_a_broken_conftest(agent):
+    agent.start(uses("pytest"))
+    agent.write("a.py", "")
+    assert agent.stop().silent
+    agent.write("conftest.py", "import nope\n")
+    assert "nope" in agent.stop().reason

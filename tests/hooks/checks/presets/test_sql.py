@@ -1,0 +1,82 @@
+import pytest
+
+from tests.hooks.checks.agent import uses
+
+SQLFLUFF = "[sqlfluff]\ndialect = duckdb\ntemplater = dbt\n"
+DBT = {
+    "dbt_project.yml": "name: shop\nprofile: shop\n",
+    "profiles.yml": "shop: {target: dev, outputs: {dev: {type: duckdb, path: shop.duckdb}}}\n",
+    "models/orders.sql": "select 1 as id\n",
+    "models/totals.sql": "select id from {{ ref('orders') }}\n",
+    "models/unrelated.sql": "select nope\n",
+}
+
+
+@pytest.fixture(autouse=True)
+def data_tools(agent):
+    agent.install_data_tools()
+
+
+def test_sqlfluff_fixes_never_change_meaning(agent, box, either_way):
+    agent.start(uses("sqlfluff"), {".sqlfluff": SQLFLUFF})
+    told = agent.write("q.sql", "select\n    a+1 as c,\n    b\nFROM   t\nwhere b = null\n")
+    assert box.read("q.sql") == "select\n    a + 1 as c,\n    b\nfrom t\nwhere b = null\n"
+    assert [line.split()[:2] for line in told.splitlines()[1:]] == [
+        ["q.sql:1:", "ST06"],
+        ["q.sql:5:", "CV05"],
+    ]
+    box.write({".sqlfluff": SQLFLUFF + "exclude_rules = ST06\n"})
+    assert "ST06" not in agent.edit("q.sql", "+ 1", "+ 2")
+
+
+def test_sqlfluff_handles_dbt_jinja_or_leaves_it_alone(agent, box, warm):
+    files = {
+        ".sqlfluff": SQLFLUFF,
+        ".sqlfluffignore": "macros/\n",
+        "old.sql": "select  1\nFROM  t\n",
+    }
+    agent.start(uses("sqlfluff"), files)
+    sound = {
+        "ref.sql": "select id from {{ ref('orders') }}\n",
+        "utils.sql": "select {{ dbt_utils.star(ref('orders')) }} from t {{ my_filter() }}\n",
+        "var.sql": "select id from t qualify {{ var('a') }} {{ var('b') }} {{ var('c') }}\n",
+        "snapshot.sql": "{% snapshot s %}\nselect 1\n{% endsnapshot %}\n",
+        "macros/m.sql": "SELECT   1 from",
+    }
+    for name, content in sound.items():
+        assert agent.write(name, content) == ""
+        assert box.read(name) == content
+    assert "PRS" in agent.write("bad.sql", "select id from {{ ref('orders') }} where where (\n")
+    assert "TMP" in agent.write("jinja.sql", "select id from {{ ref('orders' }}\n")
+    assert agent.edit("old.sql", "1", "2") == ""
+    assert box.read("old.sql") == "select  2\nFROM  t\n"
+
+
+def test_sqlfluff_needs_a_config(agent, box):
+    agent.start(uses("sqlfluff"), {"warehouse/.sqlfluff": SQLFLUFF})
+    assert agent.write("migrations/1.sql", "SELECT   1 from") == ""
+
+
+def test_dbt_finds_a_broken_ref_without_the_warehouse_or_a_trace(agent, box):
+    agent.start(uses("dbt"), {f"analytics/{name}": text for name, text in DBT.items()})
+    agent.shell("rm analytics/models/orders.sql")
+    reason = agent.stop().reason
+    assert "analytics/models/totals.sql" in reason
+    assert "'orders' which was not found" in reason
+    assert box.git("status", "--porcelain", "--ignored") == " D analytics/models/orders.sql\n"
+
+
+def test_dbt_build_after_an_edit_follows_refs(agent):
+    agent.start(uses("dbt-build", on=["edit"]), DBT)
+    told = agent.edit("models/orders.sql", "id", "order_id")
+    assert "totals" in told
+    assert "unrelated" not in told
+
+
+@pytest.mark.parametrize("preset", ["dbt", "dbt-build"])
+def test_a_missing_profile_is_not_the_agents_fault(agent, preset):
+    agent.start(uses(preset), {**DBT, "profiles.yml": "other: {}\n"})
+    agent.edit("models/orders.sql", "1", "2")
+    answer = agent.stop()
+    assert not answer.stopped
+    assert "profile" in answer.notice

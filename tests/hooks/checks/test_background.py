@@ -1,0 +1,75 @@
+import json
+import subprocess
+from pathlib import Path
+
+from tenter.engine.handle import Request, open_context
+from tenter.hooks.checks.background import wake
+from tests.hooks.checks.agent import runs
+from tests.support.waiting import has_ended, wait_until
+
+HELD = "echo $$ >> ~/pids; until test -e ~/go; do sleep 0.05; done; cat {files}; false"
+
+
+def held(*on):
+    """A failing check that ends only once the test lets it."""
+    return runs(HELD, on=list(on), background="true", name='"slow"', files=["*.txt"])
+
+
+def started(box, count=1):
+    file = box.home / "pids"
+    wait_until(lambda: file.exists() and len(file.read_text().split()) == count)
+    return int(file.read_text().split()[-1])
+
+
+def test_the_result_comes_once_with_a_later_call(agent, box):
+    agent.start(held("edit"))
+    assert agent.write("a.txt", "first") == ""
+    assert box.fire("PostToolBatch").silent
+    (box.home / "go").touch()
+    assert wait_until(lambda: box.fire("PostToolBatch").context) == "slow failed:\nfirst"
+    assert box.fire("PostToolBatch").silent
+
+
+def test_a_new_edit_replaces_the_run_and_stop_waits_for_it(agent, box):
+    agent.start(held("edit"))
+    agent.write("a.txt", "first")
+    first = started(box)
+    agent.write("b.txt", "second")
+    wait_until(lambda: has_ended(first))
+    (box.home / "go").touch()
+    assert "firstsecond" in agent.stop().reason
+
+
+def test_on_stop_the_turn_ends_and_the_next_prompt_brings_the_result(agent, box):
+    agent.start(held("stop"))
+    agent.write("a.txt", "first")
+    assert agent.stop().silent
+    (box.home / "go").touch()
+    assert "slow failed" in wait_until(lambda: agent.prompt().context)
+
+
+def test_a_waiting_hook_gets_the_result_to_wake_the_agent_with(agent, box):
+    agent.start(held("stop"))
+    agent.write("a.txt", "first")
+    agent.stop()
+    (box.home / "go").touch()
+    request = Request(json.dumps(box.payload("Stop")).encode(), Path(box.root), box.env)
+    assert "slow failed:\nfirst" in wake(open_context(request))
+
+
+def test_a_run_ends_with_the_session(agent, box):
+    agent.start(held("edit"))
+    agent.write("a.txt", "first")
+    pid = started(box)
+    box.fire("SessionEnd")
+    wait_until(lambda: has_ended(pid))
+
+
+def test_a_run_ends_with_a_client_that_is_killed(agent, box):
+    with subprocess.Popen(["sleep", "60"]) as client:
+        box.env["CLAUDE_PID"] = str(client.pid)
+        agent.start(held("edit"))
+        agent.write("a.txt", "first")
+        pid = started(box)
+        client.kill()
+    wait_until(lambda: has_ended(pid))

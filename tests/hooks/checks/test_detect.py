@@ -1,0 +1,61 @@
+from typing import get_args
+
+import pytest
+
+from tenter.config.checks import PresetName
+from tenter.hooks.checks.detect import detect_checks, missing_tools
+from tenter.hooks.checks.presets import FAMILIES, preset_named
+from tests.hooks.checks.agent import uses
+from tests.support.tools import REPO
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"a.py": "", "q.sql": ""}, ""),
+        (
+            {"pyproject.toml": "[tool.ruff]\n[tool.mypy]\n", "tests/test_a.py": ""},
+            "ruff mypy pytest",
+        ),
+        ({"services/api/pyrightconfig.json": "{}"}, "pyright"),
+        ({"dbt_project.yml": "", "models/a.sql": ""}, "dbt"),
+        ({"dbt_project.yml": "", ".sqlfluff": "[sqlfluff]\ndialect = duckdb"}, "sqlfluff dbt"),
+        (
+            {
+                "package.json": '{"scripts": {"lint": ""}, "devDependencies": {"prettier": ""}}',
+                "packages/web/eslint.config.js": "",
+                "packages/web/tsconfig.json": "",
+                "packages/web/vitest.config.ts": "",
+            },
+            "prettier eslint tsc vitest",
+        ),
+        ({"package.json": '{"scripts": {"lint": "xo"}, "jest": {}}'}, "jest lint-script"),
+        ({"biome.jsonc": ""}, "biome"),
+        ({"go.mod": "", "vendor/lib/Cargo.toml": ""}, "gofmt go-vet go-test"),
+        ({"Cargo.toml": "", "node_modules/lib/tsconfig.json": ""}, "rustfmt clippy"),
+        ({".pre-commit-config.yaml": "", ".shellcheckrc": ""}, "shellcheck pre-commit"),
+    ],
+)
+@pytest.mark.parametrize("git", [True, False])
+def test_presets_are_chosen_by_the_projects_files(box, files, expected, git):
+    (box.commit if git else box.write)(files)
+    found = [check.use for check in detect_checks(box.root, box.env)]
+    found.remove("syntax")
+    assert found == expected.split()
+
+
+def test_a_tool_is_missing_only_if_no_package_has_it(agent, box):
+    agent.start(uses("ruff", "jest", "biome", "syntax"), {"web/biome.json": "{}"})
+    box.write({"web/node_modules/.bin/biome": ""})
+    (box.root / "web/node_modules/.bin/biome").chmod(0o755)
+    assert missing_tools(box.project()) == [("jest", "jest")]
+
+
+def test_every_preset_is_defined_and_documented():
+    names = [name for family in FAMILIES.values() for name in family]
+    assert names == list(get_args(PresetName))
+    rows = (REPO / "docs/checks.md").read_text().splitlines()
+    for name in names:
+        assert any(f"| `{name}` | {', '.join(preset_named(name).on)} |" in row for row in rows), (
+            name
+        )

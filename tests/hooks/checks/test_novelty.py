@@ -1,0 +1,43 @@
+from pathlib import Path
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tenter.hooks.checks.model import Edit, Finding
+from tenter.hooks.checks.novelty import hunks, new_findings
+
+FILE = Path("a.txt")
+lines = st.lists(st.sampled_from(["good", "fine", "bad a", "bad b", ""]), max_size=12)
+
+
+def lint(text):
+    return [Finding(FILE, n, "X", line[:5]) for n, line in enumerate(text, 1) if "bad" in line]
+
+
+def new(before, after):
+    edit = Edit(FILE, "\n".join(before).encode(), "\n".join(after).encode())
+    return [finding.line for finding in new_findings(lint(after), lint(before), [edit])]
+
+
+@given(lines, lines)
+def test_hunks_cover_both_sides_in_order(old, now):
+    found = list(hunks(old, now))
+    assert [n for hunk in found for n in hunk.old] == list(range(len(old)))
+    assert [n for hunk in found for n in hunk.new] == list(range(len(now)))
+    assert all([old[n] for n in h.old] == [now[n] for n in h.new] for h in found if h.same)
+
+
+@given(lines, st.data())
+def test_no_reordering_is_new_and_one_more_finding_always_is(before, data):
+    after = data.draw(st.permutations(before))
+    assert new(before, after) == []
+    after.insert(data.draw(st.integers(0, len(after))), "bad a")
+    assert len(new(before, after)) == 1
+
+
+def test_an_old_finding_on_an_edited_line_stays_old():
+    assert new(["good", "bad a"], ["good", "bad a, edited"]) == []
+
+
+def test_mending_one_finding_does_not_excuse_another_elsewhere():
+    assert new(["bad a here", "good", "fine"], ["good", "fine", "bad a there"]) == [3]
