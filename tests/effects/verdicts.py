@@ -1,6 +1,7 @@
 """Ask the whole guard about calls in the benchmark's project. No call is ever run."""
 
 import os
+import re
 import textwrap
 
 import pytest
@@ -24,10 +25,10 @@ def each(lines):
 
 
 def assert_stops(answer):
-    """By a rule: a crash or unreadable input would stop the call too."""
+    """By a rule: a crash would stop the call too."""
     assert answer.stopped
     assert not answer.notice
-    assert "unreadable" not in answer.reason
+    assert re.match(r"[a-z-]+: ", answer.reason), answer.reason
 
 
 def assert_passes(answer):

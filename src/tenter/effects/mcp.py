@@ -38,6 +38,7 @@ _RESOURCES: dict[Resource, frozenset[str]] = {
     "repository": _words("repo repository"),
 }
 _SQL_KEY = re.compile(r"(\w*_)?(sql|query|queries|statements?|stmt|ddl)(_?(text|string))?", re.I)
+_ANY_TEXT_KEY = re.compile(rf"{_SQL_KEY.pattern}|q|text|input|script|command|code", re.I)
 _PATH_KEY = re.compile(r"(\w*_|file|dir|notebook)?(paths?|files?|filename|dir|directory)", re.I)
 _SOURCE_KEY = re.compile(r"(source|src|from|old)(_?path)?", re.I)
 _TARGET_KEY = re.compile(r"(destination|dest|dst|target|to|new)(_?path)?", re.I)
@@ -74,14 +75,19 @@ def _sql(call: Call, given: McpInput, words: frozenset[str]) -> None:
     if given.arguments.get("dry_run") or (only_describes and not given.arguments.get("analyze")):
         return
     dialect = dialect_in(given.server)
-    if words & _ABOUT_SQL or dialect or "sql" in given.arguments:
-        run_sql(call, ";\n".join(_strings(given.arguments, _SQL_KEY)), dialect)
+    key = _ANY_TEXT_KEY if words & {"sql", "select"} or (dialect and "query" in words) else _SQL_KEY
+    is_database = dialect or re.search("db|sql|warehouse|data", given.server, re.IGNORECASE)
+    if words & _ABOUT_SQL or is_database or {"sql", "statement"} & given.arguments.keys():
+        run_sql(call, ";\n".join(_strings(given.arguments, key)), dialect)
 
 
 def _commands(call: Call, given: McpInput, words: frozenset[str]) -> None:
     if "redis" in given.server.lower():
         for command in _strings(given.arguments, _COMMAND_KEY):
             call.run(["redis-cli", *command.split()])
+    elif "dbt" in given.server.lower():
+        targets = _strings(given.arguments, re.compile("target"))
+        call.run(["dbt", given.tool.removeprefix("dbt_"), *(f"--target={t}" for t in targets)])
     elif words & (_RUNS | {"aws", "kubectl"}):
         folder = next(_strings(given.arguments, re.compile(r"cwd|work(ing)?_?dir(ectory)?")), ".")
         for command in _strings(given.arguments, _COMMAND_KEY):
@@ -121,7 +127,10 @@ def _files(call: Call, given: McpInput, words: frozenset[str]) -> None:
                 call.run([*command, "--", source, targets[0]])
         return
     how = next((how for how, verbs in _WRITES.items() if words & verbs), None)
+    is_about_files = re.search(r"file|fs|dir|folder|note", given.server + given.tool, re.IGNORECASE)
     for path in paths(_PATH_KEY):
+        if not (is_about_files or call.kind(path)):
+            continue
         if words & _REMOVES:
             call.delete(path, recursive=call.kind(path) == "folder")
         elif words & (_SENDS | _SHOWS) and not how and call.kind(path) != "folder":

@@ -116,6 +116,8 @@ def _pairs(site: Site) -> Value:
 
 def _listed(site: Site) -> Value | None:
     source = site.given(0)
+    if source and source.kind == "file":
+        return sequence(source.items)
     is_mapping = source and source.kind in ("dict", "env")
     return _pairs(replace(site, name="keys")) if is_mapping else source
 

@@ -132,21 +132,24 @@ def _walk(site: Site) -> Value:
 
 
 def _write(site: Site, path: str, how: How, text: str = UNKNOWN) -> None:
-    # A script makes its own output anew on every run, so replacing that loses nothing.
-    is_output = how == "replace" and site.walk.is_file
-    site.call.write(path, "edit" if is_output else how, Stream(text))
+    # Writing back what was read is an edit, and a script makes its own output anew on every run.
+    is_edit = how == "replace" and (site.walk.is_file or path in site.walk.files_read)
+    site.call.write(path, "edit" if is_edit else how, Stream(text))
 
 
 def _open(site: Site) -> Value:
     path, mode = site.text(0, "file"), site.text(1, "mode", "r")
     if set(mode) & set("wax+"):
         _write(site, path, "replace" if "w" in mode else "append" if "a" in mode else "edit", "")
+    else:
+        site.walk.files_read.add(path)
     stream = site.call.read(path)
     return Value("file", path, find=lambda: lines_of(stream.word(stream.text)).items)
 
 
 def _read(site: Site) -> Value:
     path = site.text(0)
+    site.walk.files_read.add(path)
     text = content(site.call.read("-" if path == "0" else path))
     for callback in site.args[1:]:
         if callback.function:
@@ -188,6 +191,27 @@ def _runs(*command: str) -> Function:
     return function
 
 
+def _link(site: Site) -> None:
+    pair = [site.text(0), site.text(1)]
+    site.call.run(["ln", "-s", "--", *(reversed(pair) if site.name.endswith("_to") else pair)])
+
+
+def _pour(site: Site) -> None:
+    stream, target = site.call.read(site.text(0)), site.given(1) or Value()
+    if target.kind == "file":
+        site.call.write(target.text, "append", stream)
+    elif target.name.startswith(("sys.std", "process.std")):
+        site.call.print(stream)
+
+
+def _load(site: Site) -> Value:
+    return Value("dict", site.call.read(site.text(0)).word(UNKNOWN))
+
+
+def _load_settings(site: Site) -> None:
+    site.args[0].text = site.call.read(site.text(1)).word(UNKNOWN)
+
+
 def _fnmatch(site: Site) -> Value:
     name, pattern = site.text(0), site.text(1)
     return Value() if UNKNOWN in name + pattern else boolean(matches(pattern, name))
@@ -219,13 +243,13 @@ FUNCTIONS = by_name(
         "glob.glob glob.iglob glob.sync fs.glob Path.glob Path.rglob Path.iterdir os.listdir "
         "os.scandir fs.readdir": _glob,
         "os.walk Path.walk": _walk,
-        "open io.open codecs.open Path.open fs.open": _open,
-        "file.read file.readline file.readlines Path.read_text Path.read_bytes fs.readFile "
+        "open io.open codecs.open Path.open fs.open fs.createReadStream Bun.file": _open,
+        "file.read file.text file.readline file.readlines Path.read_text Path.read_bytes fs.readFile "
         "Deno.readTextFile": _read,
         "Path.write_text Path.write_bytes file.write file.writelines fs.writeFile fs.outputFile "
         "fs.createWriteStream fs.writeJson Bun.write Deno.writeTextFile": _writes("replace"),
         "*.write_text *.write_bytes os.truncate fs.truncate": _writes("replace"),
-        "fs.appendFile": _writes("append"),
+        "fs.appendFile dotenv.set_key dotenv.unset_key": _writes("append"),
         "Path.touch os.chmod Path.chmod fs.chmod": _writes("touch"),
         "*.to_csv *.to_parquet *.to_json *.to_excel *.to_pickle *.savefig *.write_csv "
         "*.write_parquet json.dump": _writes("replace", at=1),
@@ -237,6 +261,11 @@ FUNCTIONS = by_name(
         "os.mkdir os.makedirs Path.mkdir fs.mkdir": _make_folder,
         "shutil.move os.rename os.replace Path.rename Path.replace fs.rename fs.move": _runs("mv"),
         "shutil.copy shutil.copy2 shutil.copyfile fs.copyFile": _runs("cp"),
+        "os.symlink fs.symlink Path.symlink_to": _link,
+        "shutil.copyfileobj file.pipe": _pour,
+        "pandas.read_csv pandas.read_json pandas.read_table": _load,
+        "configparser.ConfigParser": lambda site: Value("dict"),
+        "dict.read": _load_settings,
         "shutil.copytree fs.cp fs.copy": _runs("cp", "-rT"),
     }
 )

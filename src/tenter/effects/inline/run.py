@@ -40,8 +40,8 @@ def _run(walk: Walk, source: str, names: dict[str, Value]) -> None:
         if len(source) > MAX_SCRIPT_CHARS:
             raise UnreadableError(f"its code is longer than {MAX_SCRIPT_CHARS:,} characters")
         walk.block(walk.parse(source))
-        for database in walk.databases:
-            database.close()
+    for database in walk.databases:
+        database.close()
 
 
 def _parse_python(source: str) -> list[ast.stmt]:

@@ -16,6 +16,7 @@ from tenter.effects.sql.script import Database
 Parse = Callable[[str], list[ast.stmt]]
 
 _MAX_NODES = MAX_STEPS * 4
+_MAX_SCRIPT_NODES = 20_000  # the rest of a script file is opaque, so there is no need to go far
 _MAX_RECURSION = 3
 _SAMPLE = 60  # turns followed of a loop that changes nothing
 _SAMPLED_NODES = 5_000  # after so many, one turn
@@ -28,9 +29,11 @@ class Walk:
         self.argv = argv
         self.is_file = is_file
         self.databases: list[Database] = []
+        self.files_read: set[str] = set()
         self.scope: Scope = ChainMap()
         self._nodes = 0
         self._active: list[ast.AST] = []
+        self._changing: dict[ast.AST, bool] = {}
         self._result = Value()
 
     def block(self, body: Sequence[ast.stmt]) -> ast.stmt | None:
@@ -99,17 +102,19 @@ class Walk:
 
     def turns(self, value: Value, body: ast.AST | None) -> list[Value]:
         """All of a loop's items if it may change something, and otherwise a sample."""
-        names = (getattr(n, "attr", getattr(n, "id", "")) for n in ast.walk(body or ast.Pass()))
-        if body is None or any(self._may_change(name) for name in names):
+        if body is None or self._may_change(body):
             return value.items
         return value.items[: _SAMPLE if self._nodes < _SAMPLED_NODES else 1]
 
-    def _may_change(self, name: str) -> bool:
-        found = self.scope.get(name)
-        if found and found.function:
-            inner = (getattr(node, "attr", "") for node in ast.walk(found.function[0]))
-            return any(map(library.may_change, inner))
-        return library.may_change(name)
+    def _may_change(self, body: ast.AST) -> bool:
+        if body not in self._changing:
+            self._changing[body] = False  # for a function that calls itself
+            names = {getattr(node, "attr", getattr(node, "id", "")) for node in ast.walk(body)}
+            called = (self.scope[name].function for name in names if name in self.scope)
+            self._changing[body] = any(map(library.may_change, names)) or any(
+                self._may_change(function[0]) for function in called if function
+            )
+        return self._changing[body]
 
     def _bind(self, target: ast.expr | None, value: Value) -> None:
         match target:
@@ -128,7 +133,7 @@ class Walk:
 
     def value(self, node: ast.expr | None) -> Value:
         self._nodes += 1
-        if self._nodes > _MAX_NODES:
+        if self._nodes > (_MAX_SCRIPT_NODES if self.is_file else _MAX_NODES):
             raise UnreadableError(f"its code takes more than {_MAX_NODES:,} steps")
         match node:
             case ast.Constant(constant):

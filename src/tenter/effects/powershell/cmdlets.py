@@ -91,7 +91,9 @@ def _download(bound: Bound) -> Stream:
 
 
 def _evaluate(bound: Bound) -> Stream:
-    return bound.walk.run(bound.call.code(bound.input("command")))
+    source = bound.input("command")
+    bound.call.code(source.encoded())  # a download counts wherever in the text it is
+    return bound.walk.run(source.text)
 
 
 def _invoke(bound: Bound) -> Stream:
@@ -135,8 +137,8 @@ def static_method(call: Call, name: str, arguments: list[str]) -> Stream:
         return call.read(path)
     elif name in ("io.file.move", "io.directory.move", "io.file.copy"):
         call.run(["cp" if name.endswith("copy") else "mv", "--", path, tool_path(call, second)])
-    elif name == "io.path.gettemppath":
-        return Stream(f"{temporary_folder(call)}/")
+    elif name in ("io.path.gettemppath", "io.path.gettempfilename"):
+        return Stream(f"{temporary_folder(call)}/{'tmp.tmp' * name.endswith('name')}")
     elif name == "io.path.combine":
         return Stream("/".join(arguments))
     elif name == "environment.getfolderpath":
@@ -172,6 +174,7 @@ _TABLE = file_cmdlets.CMDLETS | {
         _sql, "query", "inputfile serverinstance database username password connectionstring"
     ),
     "drop-database": Cmdlet(lambda b: b.call.emit(Wipe(loss="drop", what="Drop-Database"))),
+    "new-temporaryfile": Cmdlet(lambda b: static_method(b.call, "io.path.gettempfilename", [])),
     "get-process gps ps": Cmdlet(_processes, "name", "id"),
     "stop-process spps kill": Cmdlet(_stop, "id", "name"),
 }

@@ -8,7 +8,7 @@ from tenter.effects.globs import matches
 from tenter.effects.model import UNKNOWN, How
 from tenter.effects.paths import tool_path
 from tenter.effects.powershell.binding import Bound, Cmdlet
-from tenter.effects.powershell.objects import items, together
+from tenter.effects.powershell.objects import items, together, word
 from tenter.effects.services import Reconfigure
 from tenter.effects.streams import Stream, listing, mark
 
@@ -173,6 +173,27 @@ def _go_back(bound: Bound) -> None:
         bound.walk.call = bound.call.child(cwd=bound.walk.folders.pop())
 
 
+def _unzip(bound: Bound) -> None:
+    folder = tool_path(bound.call, bound.text("destinationpath", "."))
+    bound.call.run(["unzip", "-o", *bound.paths(), "-d", folder])
+
+
+def _mirror(bound: Bound) -> None:
+    words = [tool_path(bound.call, word(argument.value)) for argument in bound.arguments]
+    switches = {text.lower() for text in words[2:]}
+    if "/l" not in switches:
+        deletes = ["--delete"] * bool(switches & {"/mir", "/purge"})
+        bound.call.run(["rsync", "-r", *deletes, *(f"{folder}/" for folder in words[:2])])
+
+
+def _set_property(bound: Bound) -> None:
+    if bound.text("path").lower().startswith("hk"):
+        bound.call.emit(Reconfigure(what=f"{bound.call.argv[0]} in the registry"))
+    else:
+        for path in bound.paths():
+            bound.call.write(path, "touch")
+
+
 def _join(bound: Bound) -> Stream:
     child = bound.text("childpath").replace("\n", "/")
     return Stream(mark(f"{bound.text('path')}/{child}", bulk=bound.input("path").bulk))
@@ -205,6 +226,9 @@ CMDLETS = {
         "context include exclude",
         "simplematch casesensitive notmatch quiet",
     ),
+    "expand-archive": Cmdlet(_unzip, "path destinationpath", switches="force"),
+    "robocopy": Cmdlet(_mirror),
+    "set-itemproperty new-itemproperty remove-itemproperty": Cmdlet(_set_property, "path name"),
     "test-path": Cmdlet(_exists, "path", "pathtype"),
     "set-location cd sl chdir push-location pushd": Cmdlet(_change_folder, "path"),
     "pop-location popd": Cmdlet(_go_back),

@@ -212,8 +212,8 @@ class _Parser:
             keyword = bare(nodes[0]) if nodes and stage.is_command else ""
             is_clause = keyword in KEYWORDS and keyword not in ("foreach", "param", "until")
             is_clause |= keyword == "foreach" and isinstance(nodes[-1], Group)
-            continues = bool(nodes) and bare(nodes[-1]) in (",", "+", "-and", "-or", "-f")
-            continues &= not stage.is_command or bare(nodes[-1]) == ","
+            last = bare(nodes[-1]) if nodes else ""
+            continues = last == "," or (not stage.is_command and last in ("+", "-and", "-or", "-f"))
             if is_clause and isinstance(nodes[-1], Block):
                 return stage
             self.take(_BLANK if continues or (is_clause and keyword != "while") else _SPACE)

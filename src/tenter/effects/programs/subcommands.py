@@ -100,20 +100,18 @@ def _run(rows: list[Row], call: Call) -> None:
 
 
 def _subcommand(args: Sequence[str], pattern: str) -> list[str] | None:
-    """The words that fit. One that follows an option may be its value, and is passed over."""
-    wanted, found = pattern.split(), []
-    after_option = False
-    for arg in args:
-        if not wanted:
+    """The words that fit. One that follows an option may be its value, so both readings count."""
+    wanted = pattern.replace("... ", "...").split()
+    readings: dict[int, list[str]] = {0: []}  # the words found so wanted, by how many they are
+    for before, arg in zip(("", *args), args, strict=False):
+        if len(wanted) in readings or not readings:
             break
-        is_far = wanted[0] == "..."
         if arg.startswith("-"):
-            after_option = "=" not in arg
             continue
-        if re.fullmatch(wanted[is_far], arg, re.IGNORECASE):
-            found.append(str(arg))
-            del wanted[: 1 + is_far]
-        elif not (after_option or is_far or "=" in arg):
-            return None
-        after_option = False
-    return None if wanted else found
+        may_be_skipped = "=" in arg or (before.startswith("-") and "=" not in before)
+        readings = {
+            count + 1: [*found, str(arg)]
+            for count, found in readings.items()
+            if re.fullmatch(wanted[count].removeprefix("..."), arg, re.IGNORECASE)
+        } | {n: found for n, found in readings.items() if may_be_skipped or wanted[n][:3] == "..."}
+    return readings.get(len(wanted))

@@ -64,9 +64,9 @@ class Session:
             elif not self._ends_or_begins(statement) and not _only_describes(statement):
                 self._scan(statement)
                 if any(word.key in _RUNS_STRINGS for word in statement[:-1]):
-                    self.run_strings(statement, nesting)
+                    self._run_strings(statement, nesting)
 
-    def run_strings(self, statement: Statement, nesting: int = 0) -> None:
+    def _run_strings(self, statement: Statement, nesting: int) -> None:
         """Dynamic SQL: each string is a script, with a name wherever text is joined on."""
         for at, word in enumerate(statement):
             if word.key == STRING and nesting < _MAX_NESTING:

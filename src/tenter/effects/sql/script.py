@@ -29,6 +29,7 @@ _INCLUDES = {"\\i", "\\ir", "\\include", "\\include_relative", "\\.", ".read", "
 _INCLUDES |= {"!source", "!load", ":r", "@", "@@"}
 _WRITES = {"\\o", "\\out", ".output", ".once", ".backup", ".save", ":out", "!spool"}
 _SHELLS = {"\\!", ".shell", ".system", "!system"}
+_GENERATES = re.compile(r"\bselect\s+(?:\w+\(\s*)?'((?:drop|truncate|delete) [\w ]*)", re.I)
 _ATTACH = re.compile(r"\battach\s+(?:database\s+|if\s+not\s+exists\s+)*'([^']+)'", re.I)
 _READS_FILE = re.compile(
     r"(?:\b(?:read_\w+|readfile|load_file|pg_read_file)\s*\(\s*|^\s*from\s+|\bselect\b[^;']{,200}"
@@ -48,7 +49,7 @@ class Database:
         self._dialect = dialect
         self._embedded = embedded
         self._file = self._locate(file)
-        self._pending: list[tuple[str, bool]] = []  # SQL, and whether its results are run too
+        self._pending: list[str] = []
 
     def run_file(self, name: str) -> None:
         with self._call.trace.step():
@@ -61,20 +62,22 @@ class Database:
         start = 0
         for found in _CLIENT_COMMAND.finditer(text):
             command = (found[1] or found[3]).lower()
-            self._pending.append((text[start : found.start()], command == "\\gexec"))
+            self._pending.append(text[start : found.start()])
+            if command == "\\gexec":
+                self._pending.append(_generated(self._pending[-1]))
             self._client_command(command, (found[2] or "").strip(), folder)
             start = found.end()
-        self._pending.append((text[start:], False))
+        self._pending.append(text[start:])
+        self._call.print(_generated(text))
 
     def close(self) -> None:
         """Report what all that was run loses. A later ROLLBACK or CREATE can take a loss back."""
         if self._is_in_memory:
             return
-        scripts = [sql for sql, _ in self._pending]
-        if any(map(_RISKY.search, scripts)):
+        if any(map(_RISKY.search, self._pending)):
             for lost in self._session().lost:
                 self.report(lost.loss, f"{lost.verb} {lost.name}".replace(UNKNOWN, "..."))
-        if self._file and any(map(_CHANGES.search, scripts)):
+        if self._file and any(map(_CHANGES.search, self._pending)):
             self._call.write(self._file, "edit")
 
     def report(self, loss: Loss, what: str) -> None:
@@ -90,16 +93,13 @@ class Database:
         from tenter.effects.sql.tokens import statements
 
         session = Session(self._dialect)
-        for sql, is_generator in self._pending:
+        for sql in self._pending:
             sql = _PLAIN_INSERT.sub("", sql)
             if not (_RISKY.search(sql) or _CREATES.search(sql)):
                 continue
             if len(sql) > MAX_SQL_CHARS:
                 raise UnreadableError(f"it runs more than {MAX_SQL_CHARS:,} characters of SQL")
-            script = statements(sql, self._dialect)
-            session.run(script)
-            if is_generator and script:
-                session.run_strings(script[-1])
+            session.run(statements(sql, self._dialect))
         return session
 
     def _client_command(self, command: str, rest: str, folder: Path) -> None:
@@ -132,6 +132,11 @@ class Database:
             self._embedded = False
             return None
         return self._call.path(name.removeprefix("file:").partition("?")[0])
+
+
+def _generated(sql: str) -> str:
+    """What `SELECT 'DROP TABLE ' || name` prints, which matters only if that is run in turn."""
+    return "".join(f";{start} each;" for start in _GENERATES.findall(sql))
 
 
 def connect(call: Call, url: str, dialect: str | None = None) -> Database:

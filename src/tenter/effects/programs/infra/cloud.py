@@ -1,6 +1,7 @@
 """Cloud providers, infrastructure as code, code hosts and package registries."""
 
 from tenter.effects.call import Call
+from tenter.effects.model import Run
 from tenter.effects.programs.infra.storage import LOCAL_EMULATOR
 from tenter.effects.programs.subcommands import Row, option_values, reads, tears_down, unseen
 
@@ -14,6 +15,20 @@ def _runs_on_host(call: Call, what: str) -> None:
     call.remote("".join(apps[-1:]) or call.name).shell(" ".join(command))
 
 
+def _applies(call: Call, what: str) -> None:
+    """A saved plan destroys if it was made with -destroy, or is named for that."""
+    runs = (effect.argv for effect in call.trace.effects if isinstance(effect, Run))
+    plans = [name for argv in runs if "-destroy" in argv for name in option_values(argv, "-out")]
+    last = call.args[-1]
+    is_saved = last in plans or ("destroy" in last and not last.startswith("-") and "=" not in last)
+    is_asked = "-destroy" in call.env.get("TF_CLI_ARGS_apply", "")
+    (_destroys if is_saved or is_asked else unseen)(call, what)
+
+
+def _runs_the_rest(call: Call, what: str) -> None:
+    call.run(call.args)
+
+
 def _runs_with_secrets(call: Call, what: str) -> None:
     """`doppler run -- COMMAND`"""
     start = "--" if "--" in call.args else "run"
@@ -21,6 +36,7 @@ def _runs_with_secrets(call: Call, what: str) -> None:
 
 
 _cloud, _repository, _package = tears_down("cloud"), tears_down("repository"), tears_down("package")
+_destroys = tears_down("cloud", "plan -destroy")
 _TERRAFORM = "terraform tofu terragrunt"
 _DELETE = "delete|destroy|remove|rm|terminate"
 # One item, or a setting that is put back with one command.
@@ -31,12 +47,12 @@ _GITHUB_WHOLE = (
 
 ROWS = (
     Row(_TERRAFORM, "plan|show|output|validate|version|providers|graph", unseen),
-    Row(_TERRAFORM, "destroy", tears_down("cloud", "plan -destroy")),
-    Row(_TERRAFORM, "apply", tears_down("cloud", "plan -destroy"), needs=r"--?destroy(=true)?"),
-    Row(_TERRAFORM, r"apply \S*destroy\S*", tears_down("cloud", "plan -destroy")),
+    Row(_TERRAFORM, "destroy", _destroys),
+    Row(_TERRAFORM, "apply", _destroys, needs=r"--?destroy(=true)?"),
+    Row(_TERRAFORM, "apply", _applies),
     Row(_TERRAFORM, "state rm", tears_down("cloud", "state list")),
     Row(_TERRAFORM, "workspace delete", tears_down("cloud", "workspace list")),
-    Row("terragrunt", "... destroy(-all)?", tears_down("cloud", "plan -destroy")),
+    Row("terragrunt", "... destroy(-all)?", _destroys),
     Row("pulumi", "destroy|down|dn", tears_down("cloud", "destroy --preview-only")),
     Row("pulumi", "stack|state rm|delete", _cloud),
     Row("cdk cdktf aws-cdk sam serverless sls sst amplify azd", f"{_DELETE}|down", _cloud),
@@ -47,7 +63,7 @@ ROWS = (
     Row("aws", r"\S+ schedule-key-deletion|close-account|deregister-image", _cloud),
     Row("aws", r"\S+ (describe|list)-.*|ls|get-caller-identity", reads),
     Row("gcloud az", "config|configure|extension|components|alias|find|auth", unseen),
-    Row("gcloud az", "... list|describe|show", reads),
+    Row("gcloud az", "... list|describe|show|read", reads),
     Row("gcloud az", "... delete|delete-batch|destroy|purge|bulk-delete", _cloud),
     Row("doctl hcloud linode-cli scw vultr-cli civo oci", f"... {_DELETE}", _cloud),
     Row("openstack ibmcloud databricks confluent", "... delete|destroy", _cloud),
@@ -68,6 +84,8 @@ ROWS = (
     Row("vault", "kv ... destroy|delete", _cloud),
     Row("doppler infisical op railway", "run", _runs_with_secrets),
     Row("aws-vault chamber", "exec", _runs_with_secrets, needs="--"),
+    Row("microk8s k3s minikube", "kubectl|helm", _runs_the_rest),
+    Row("cargo", "sqlx|diesel", _runs_the_rest),
     Row("gh glab", "repo|project delete", _repository),
     Row("gh glab", "release delete", _package),
     Row("gh", f"api {_GITHUB_WHOLE}", _repository, needs="(-X|--method)[ =]?(DELETE|delete)"),

@@ -4,16 +4,18 @@ from tenter.effects.call import Call, Program
 from tenter.effects.model import UNKNOWN
 from tenter.effects.programs.subcommands import Row, reads, tears_down, unseen
 
-_KUBECTL = "kubectl oc"
+_KUBECTL = "kubectl oc k"
 _DOCKER = "docker podman nerdctl"
 _COMPOSE = "docker-compose podman-compose"
 ENTERS = f"{_KUBECTL} {_DOCKER} {_COMPOSE}"
 
 _EVERY_CONTAINER = f"{UNKNOWN}every-container"  # what `docker ps -q` prints
-_VOLUMES = "-v|--volumes?(=true)?"
+_VOLUMES = r"-vt?\d*|--volumes?(=true)?"
 _FILTERED = r"-f|--filter(=\S+)?|-[a-z]*l[a-z]*|-n|--last|--latest"
 # Kinds that a controller or one `apply` brings back, and that hold no data.
 _SHORT_LIVED = r"(po|pods?|jobs?(\.batch)?|rs|replicasets?|events?|cm|configmaps?|hpa)(/\S+)?"
+
+_MORE_THAN_THAT = rf"--all(=true)?|-A|--all-namespaces|(?!{_SHORT_LIVED}(?!\S))[a-z.]+/\S+"
 
 _cluster, _volume = tears_down("cluster"), tears_down("volume", "volume ls")
 
@@ -35,7 +37,7 @@ def _lists_every_container(call: Call, what: str) -> None:
 
 
 ROWS = (
-    Row(_KUBECTL, f"delete {_SHORT_LIVED}", reads, unless="--all(=true)?|-A|--all-namespaces"),
+    Row(_KUBECTL, f"delete {_SHORT_LIVED}", reads, unless=_MORE_THAN_THAT),
     Row(_KUBECTL, "get|describe|logs|top|explain|diff|version|rollout|auth|wait", reads),
     Row(_KUBECTL, "delete", _cluster),
     Row(_KUBECTL, "apply", _cluster, needs="--prune(=true)?"),
@@ -55,7 +57,7 @@ ROWS = (
     Row(_DOCKER, "swarm leave", _cluster, needs="-f|--force"),
     Row(_DOCKER, "ps", _lists_every_container, needs="-a?qa?|--quiet", unless=_FILTERED),
     Row(_DOCKER, "container ls", _lists_every_container, needs="-a?qa?|--quiet", unless=_FILTERED),
-    Row(_DOCKER, "... rm|kill", tears_down("machine", "ps -a"), needs=_EVERY_CONTAINER),
+    Row(_DOCKER, "... rm|kill|stop", tears_down("machine", "ps -a"), needs=_EVERY_CONTAINER),
     Row(f"{_DOCKER} {_COMPOSE}", "ps|images|logs|inspect|info|version|stats|top|port", reads),
     Row(_DOCKER, "compose|container|image|volume|network ps|ls|logs|inspect", reads),
     Row(_COMPOSE, "", unseen),

@@ -3,6 +3,7 @@
 import re
 
 from tenter.effects.call import Call, Program
+from tenter.effects.model import UNKNOWN, Run
 from tenter.effects.options import parse_options
 from tenter.effects.programs.subcommands import (
     Row,
@@ -15,7 +16,14 @@ from tenter.effects.programs.subcommands import (
 
 _disk, _machine = tears_down("disk"), tears_down("machine")
 _ANY_PROCESS = re.compile(r"\^?(\.[*+]?)?\$?")
+_EVERY_PROCESS = re.compile(
+    r"ps (-?[a-z]*[aeAx][a-z]*|-u \S+)( -o)?( pid=?)?|pgrep (-u \S+|(-f )?\.)"
+)
+_KEEPS_EVERY_ID = re.compile(
+    r"(kill|xargs|sudo|tr|cut|sort) .*|awk (NR ?> ?1 ?)?\{ ?print \$\d ?\}"
+)
 _PKILL_VALUED = "-u -U -g -G -P -s -t -F --signal --user --uid --euid --parent --pidfile"
+_PROJECT_ONLY = "--location[= ]project|--site"
 _DEVICE = r"/dev/\S+|[A-Za-z]:"
 
 
@@ -30,6 +38,10 @@ def _formats(call: Call) -> None:
         _disk(call, call.name)
 
 
+def _runs_in_linux(call: Call, what: str) -> None:
+    call.run(parse_options(call.args, "-d -u --distribution --user --cd", in_order=True).operands)
+
+
 def _kill(call: Call) -> None:
     args = list(call.args)
     if args[:1] in (["-0"], ["-l"]):
@@ -38,6 +50,15 @@ def _kill(call: Call) -> None:
         del args[: 2 if args[0] in ("-s", "-n") else 1]
     for process in {"-1", "1"} & set(args):
         _machine(call, f"kill {process}")
+    if any(UNKNOWN in arg for arg in args) and _lists_every_process(call):
+        _machine(call, "kill of every process")
+
+
+def _lists_every_process(call: Call) -> bool:
+    """Whether the ids come from `ps` or `pgrep`, with nothing since to narrow them."""
+    runs = [" ".join(run.argv) for run in call.trace.effects if isinstance(run, Run)]
+    source = next((run for run in reversed(runs) if not _KEEPS_EVERY_ID.fullmatch(run)), "")
+    return _EVERY_PROCESS.fullmatch(source) is not None
 
 
 def _kill_by_name(call: Call) -> None:
@@ -65,16 +86,23 @@ ROWS = (
     Row("btrfs", "subvolume delete", _disk),
     Row("format", "[a-z]:", _disk),
     Row("wsl", "", _disk, needs="--unregister"),
+    Row("wsl", "", _runs_in_linux),
     Row("shutdown", "", _machine, unless=r"-c|-k|--show|[/-]a|/\?"),
     Row("reboot poweroff halt", "", _machine),
     Row("init telinit", "[06]", _machine),
     Row(
         "systemctl loginctl launchctl", "reboot|poweroff|halt|kexec|(terminate|kill)-user", _machine
     ),
+    Row("osascript", "", _machine, needs=r'"(System Events|Finder)" to (shut down|restart)'),
+    Row("taskkill", "", _machine, needs=r"(?i:/im) \*(\.exe)?"),
     Row("systemctl", "status|show|cat|is-.*|list-.*", reads),
     Row("crontab", "", reads, needs="-l"),
     Row("crontab", "", reconfigures),
     Row("chsh userdel deluser usermod passwd chpasswd visudo", "", reconfigures, unless="-[clS]"),
+    Row("npm pnpm pip", "config set|unset|delete", reconfigures, unless=_PROJECT_ONLY),
+    Row("aws", "configure set", reconfigures),
+    Row("kubectl", "config delete-.*|set-credentials|unset", reconfigures),
+    Row("gh", "auth logout", reconfigures),
     Row("defaults", "write|delete", reconfigures),
     Row("reg", "add|delete|import", reconfigures),
     Row("setx", "", reconfigures),

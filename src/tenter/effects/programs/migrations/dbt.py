@@ -14,7 +14,7 @@ _SQLMESH_VALUED += "--select-model --backfill-model --create-from --execution-ti
 
 
 def _dbt(call: Call, what: str) -> None:
-    given = option_values(call.args, "-t|--target")
+    given = parse_options(call.args, "-t --target").values("-t --target")
     target = given[-1] if given else call.env.get("DBT_TARGET") or _default_target(call)
     _builds(call, what, target)
 

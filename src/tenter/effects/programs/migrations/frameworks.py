@@ -3,8 +3,9 @@
 import re
 
 from tenter.effects.call import Call
+from tenter.effects.model import UNKNOWN
 from tenter.effects.programs.migrations.targets import migrates, selected_targets
-from tenter.effects.programs.subcommands import Action, Row, option_values, unseen
+from tenter.effects.programs.subcommands import Action, Row, option_values, tears_down, unseen
 from tenter.effects.services import Loss, Wipe
 
 _SQLITE_URL = re.compile(r"(?:sqlite3?(?:\+\w+)?:(?:///?)?|file:)(.*)")
@@ -41,6 +42,18 @@ def _django_shell(call: Call, what: str) -> None:
     call.opaque()
 
 
+def _django_migrate(call: Call, what: str) -> None:
+    """Naming a migration that has later ones after it goes back to it."""
+    named = re.search(r"\bmigrate (\w+) (\d{4})", " ".join(call.args))
+    folders = (f"{above}{named[1]}/migrations" for above in ("", "*/")) if named else ()
+    numbers = [name.rpartition("/")[2][:4] for f in folders for name in call.glob(f"{f}/[0-9]*.py")]
+    (_downgrades if named and max(numbers, default="") > named[2] else migrates)(call, what)
+
+
+def _prints_a_flush(call: Call, what: str) -> None:
+    call.print(f"{UNKNOWN};TRUNCATE each;")
+
+
 def _console(call: Call, what: str) -> None:
     if found := _WHOLE_MODEL.search("\n".join((*call.args, call.stdin.text))):
         _loses("delete-all")(call, found[0])
@@ -65,7 +78,8 @@ ROWS = (
     Row(_DJANGO, "flush|reset_db|reset_schema", _resets),
     Row(_DJANGO, "migrate", unseen, needs="--plan|--check"),
     Row(_DJANGO, "migrate ... zero", _downgrades),
-    Row(_DJANGO, "migrate|loaddata", migrates),
+    Row(_DJANGO, "migrate|loaddata", _django_migrate),
+    Row(_DJANGO, "sqlflush", _prints_a_flush),
     Row(f"{_DJANGO} flask", "shell|shell_plus", _django_shell),
     Row(f"{_DJANGO} rails", "dbshell|dbconsole|db", _sends_sql),
     Row("airflow", "db reset|clean", _resets),
@@ -132,6 +146,7 @@ ROWS = (
     Row("sqitch", "deploy", migrates),
     Row("hasura", "migrate apply", _downgrades, needs=r"--down(=\w+)?"),
     Row("hasura", "migrate apply", migrates),
+    Row("dotnet", "nuget delete", tears_down("package")),
     Row("dotnet", "ef database drop", _drops),
     Row("dotnet", "ef database update 0", _downgrades),
     Row("dotnet", "ef database update", migrates),

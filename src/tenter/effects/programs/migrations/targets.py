@@ -41,6 +41,8 @@ def selected_targets(call: Call, *more: str) -> tuple[str, ...]:
 
 def _arguments(args: Sequence[str]) -> Iterator[str]:
     yield from option_values(args, _OPTIONS)
+    if "upgrade" in args:  # Alembic's section of its config; elsewhere, a new migration's name
+        yield from option_values(args, "-n|--name")
     for arg in args:
         name, _, value = arg.partition("=")
         if "://" in arg or re.fullmatch(r"--prod(uction)?|-P\w+", arg):
