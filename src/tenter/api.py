@@ -20,10 +20,13 @@ from tenter.effects.model import (
     Read,
     Reveal,
     Run,
+    RunDownload,
+    Search,
     Unresolved,
     Write,
 )
 from tenter.effects.services import Migrate, Reconfigure, Teardown, Wipe
+from tenter.effects.vcs import Discard, Push
 from tenter.hooks.interface import HookContext
 from tenter.hooks.python.declare import Hook, hook
 from tenter.protocol.events import (
@@ -74,6 +77,7 @@ __all__ = [
     "CwdChanged",
     "Delete",
     "DirectoryAdded",
+    "Discard",
     "EditInput",
     "Effect",
     "Elicitation",
@@ -98,12 +102,15 @@ __all__ = [
     "PreCompact",
     "PreModelSwitch",
     "PreToolUse",
+    "Push",
     "Read",
     "ReadInput",
     "Reconfigure",
     "Reply",
     "Reveal",
     "Run",
+    "RunDownload",
+    "Search",
     "SessionEnd",
     "SessionStart",
     "Setup",

@@ -43,9 +43,9 @@ def test_a_refusal_reaches_the_agent_and_the_turn_goes_on(box):
     assert "billing: no refunds" in shown(run, 0)
     assert not (box.root / "refund.py").exists()
     [asked] = [r for r in map(json.dumps, run.side_requests) if "tenter.toml" in r]
-    assert "refunds of $1 or $100, and {braces}." in asked
+    assert "refunds of $ 1 or $ 100, and {braces}." in asked
     assert "REFUND = 100" in asked
-    box.drive([WRITE])
+    box.drive([WRITE], side_reply="An answer that is no verdict")
     assert (box.root / "refund.py").exists()
 
 

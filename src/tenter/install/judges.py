@@ -1,5 +1,7 @@
 """What the team's rules and commands need in the client's settings."""
 
+import re
+
 from tenter.config.model import Config
 from tenter.config.team import RuleConfig, listed
 from tenter.protocol.tools import Json
@@ -47,7 +49,8 @@ def _handler(rule: RuleConfig) -> Json:
     )
     return {
         "type": "agent" if rule.investigate else "prompt",
-        "prompt": prompt,
+        # The client would put a word of the payload in place of `$100`.
+        "prompt": re.sub(r"\$(?=\d)", "$ ", prompt),
         "continueOnBlock": True,  # or a refusal would end the turn
         "statusMessage": f"Tenter: {rule.name}",
     }

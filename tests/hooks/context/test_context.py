@@ -112,3 +112,15 @@ def test_the_agent_and_its_subagent_are_told(box):
     assert "Sprint goal: refunds." in shown(run, -1)
     [briefed] = [turn for turn in map(json.dumps, run.shown) if "SubagentStart" in turn]
     assert "Sprint goal: refunds." in briefed
+
+
+@pytest.mark.client
+def test_the_agent_is_told_again_after_compaction(box):
+    box.commit({"tenter.toml": ""})
+    assert box.tenter("init").returncode == 0
+    box.drive([])
+    box.write({"tenter.toml": '[context]\ntext = "Sprint goal: refunds."'})
+    run = box.drive([{"say": "A summary."}], prompt="/compact", args=["--continue"])
+    replies = [line for line in run.stream if line.get("subtype") == "hook_response"]
+    [reply] = [line for line in replies if line["hook_name"] == "SessionStart:compact"]
+    assert "Sprint goal: refunds." in reply["output"]

@@ -79,6 +79,18 @@ def test_a_session_that_ends_with_work_in_the_background_is_told(box, sent):
     assert [body["message"] for body in sent()] == ["Serving."]
 
 
+def test_a_turn_that_is_cut_short_is_a_failure_only_if_nobody_is_there(box, sent):
+    prompt(box)
+    box.fire("SessionEnd", reason="prompt_input_exit")
+    assert sent() == []
+    box.env["CLAUDE_CODE_ENTRYPOINT"] = "sdk-cli"
+    for events in (("SessionEnd", "StopFailure"), ("StopFailure", "SessionEnd")):
+        prompt(box)
+        for event in events:
+            box.fire(event)
+        assert occasions(sent()) == ["failed"]
+
+
 def test_one_notice_for_a_turn_that_stops_twice(box, sent):
     prompt(box)
     box.fire("Stop", last_assistant_message="Done.")
@@ -146,6 +158,7 @@ def test_a_failed_delivery_is_told_once_and_the_url_is_kept_nowhere(box, sent, c
     assert b"dummy-path" not in stored
     assert "could not notify ${HOOK_URL}: it answered with HTTP 500" in prompt(box).notice
     assert "notify" not in prompt(box).notice
+    assert "HTTP 500" in box.tenter("log", "--kind", "notify").stdout
 
 
 def test_the_url_may_be_in_the_env_file_and_its_absence_is_told(box, sent):

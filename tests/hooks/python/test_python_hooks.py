@@ -4,6 +4,7 @@ import sysconfig
 import textwrap
 import venv
 
+import psutil
 import pytest
 
 from tenter.process import workers
@@ -162,7 +163,7 @@ def test_a_plugin_is_found_by_its_entry_point(box, tmp_path, monkeypatch):
 
 @pytest.mark.client
 def test_through_the_client_beside_an_old_script(box):
-    old = {"hooks": [{"type": "command", "command": "echo ran >> old-script.txt"}]}
+    old = {"hooks": [{"type": "command", "command": "echo ran >> ~/old-script.txt"}]}
     box.commit({".claude/settings.json": json.dumps({"hooks": {"PreToolUse": [old]}})})
     moved = "@hook(CwdChanged)\ndef moved(event, context): open('moved.txt', 'w').close()\n"
     with_hooks(box, NO_DEPLOYS + moved)
@@ -175,5 +176,17 @@ def test_through_the_client_beside_an_old_script(box):
         ]
     )
     assert "Deploys go through CI." in shown(run, 0)
-    assert box.read("old-script.txt").split() == ["ran"] * 3
+    assert box.read(box.home / "old-script.txt").split() == ["ran"] * 3
     assert (box.root / "moved.txt").exists()
+
+
+def test_a_warm_process_serves_again_and_one_that_hangs_is_replaced(box):
+    hangs = "time.sleep(600 * ('hang' in event.input.command))"
+    with_hooks(box, on_bash(f"{hangs}; return Reply(context=str(os.getpid()))", timeout=1))
+    workers.enable()
+    try:
+        first, second, _, last = (box.bash(c).context for c in ("ls", "ls", "hang", "ls"))
+    finally:
+        workers.shutdown()
+    assert first == second != last != ""
+    assert not psutil.pid_exists(int(first))

@@ -78,12 +78,12 @@ def test_a_path_is_found_by_any_way_of_changing_it(box):
     assert write(box, "gen/api/README.md").silent
 
 
-@pytest.mark.parametrize("keys", ['access = ["read"]', 'tool = "Read|Bash"\naccess = ["read"]'])
-def test_reading_counts_when_asked_for(box, keys):
-    with_rule(box, f'path = "answers/**"\n{keys}', {"answers/1.txt": "42\n"})
+def test_reading_counts_when_asked_for(box):
+    with_rule(box, 'path = "answers/**"\naccess = ["read"]', {"answers/1.txt": "42\n"})
     assert box.pre("Read", {"file_path": str(box.root / "answers/1.txt")}).stopped
     assert box.bash("head answers/1.txt").stopped
-    assert box.bash("grep -r 42 .").stopped
+    assert box.bash("grep 42 answers/*").stopped
+    assert box.pre("Grep", {"pattern": "42", "output_mode": "content"}).stopped
     assert box.bash("ls").silent
 
 

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from tenter.hooks.overrides import allow_last_refusal
+
 TOKEN = "ghp_" + "a1B2c3" * 6
 RULES = """
 [[rule]]
@@ -38,6 +40,13 @@ def test_a_pasted_credential_is_refused_with_no_config_and_not_repeated(box):
     assert answer.specific["suppressOriginalPrompt"]
     assert TOKEN not in answer.stdout
     assert not submit(box, "Read GITHUB_TOKEN, as in ghp_" + "x" * 36).stopped
+
+
+def test_the_user_can_let_one_prompt_through(box):
+    assert "tenter allow" in submit(box, TOKEN).reason
+    allow_last_refusal(box.project())
+    assert not submit(box, TOKEN).stopped
+    assert submit(box, TOKEN).stopped
 
 
 def test_a_value_from_the_env_file_is_a_credential(box):

@@ -13,7 +13,7 @@ from tenter.errors import TenterError
 from tenter.hooks.context.fit import Section
 from tenter.hooks.interface import HookContext
 from tenter.process.command import run_command
-from tenter.project.credentials import head_of
+from tenter.project.credentials import MAX_BYTES, head_of
 from tenter.project.masking import masked
 from tenter.project.project import Project
 from tenter.project.secrets import Secrets
@@ -113,7 +113,8 @@ def _file(path: Path, project: Project) -> Section:
     text = head_of(path)
     if "\0" in text:
         raise TenterError(f"{name} is not text.")
-    return Section(name, text, f"read {name}")
+    longer = ", which goes on past them" if path.stat().st_size > MAX_BYTES else ""
+    return Section(name, text, f"read {name}{longer}")
 
 
 def _output(command: str, context: HookContext) -> Section:

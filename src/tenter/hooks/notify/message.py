@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from tenter.config.team import Occasion
 from tenter.errors import TenterError
+from tenter.project.branches import Branches
 from tenter.project.masking import masked
 from tenter.project.project import Project
 
@@ -54,7 +55,7 @@ def _inert(text: str) -> str:
 def _branch(project: Project) -> str | None:
     with contextlib.suppress(TenterError):
         if project.repo:
-            return project.git.text("branch", "--show-current") or None
+            return Branches(project.git).current() or None
     return None
 
 

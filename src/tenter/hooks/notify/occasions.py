@@ -21,6 +21,7 @@ _QUESTIONS = (
     "elicitation_dialog",
     "agent_needs_input",
 )
+_CUT_SHORT = "The run ended before the agent had finished: an API error, a limit or a signal."
 
 
 class NotifiedTurn(Struct):
@@ -28,6 +29,7 @@ class NotifiedTurn(Struct):
     ending: Occasion | None = None  # how the turn was said to end
     last_words: int = 0  # a checksum, to know the same Stop when it comes twice
     reminded: bool = False
+    closed: bool = False  # the end of the session has told of its failure
     held: str | None = None  # the summary of a Stop that left background work running
     gave_up: str = ""
 
@@ -39,13 +41,13 @@ class News(NamedTuple):
 
 
 def observe(event: e.Event, context: HookContext) -> Reply | None:
-    with context.session.edit(NotifiedTurn) as turn:
-        news = _news(event, context, turn)
-        seconds = None if turn.started is None else max(0.0, time.time() - turn.started)
     notices = [overdue(context)]
-    if news:
-        notices += _send(news, seconds, context)
-    elif isinstance(event, e.SessionStart):
+    # An ending is recorded only once it has been sent: the client may kill this hook halfway.
+    with context.session.edit(NotifiedTurn) as turn:
+        if news := _news(event, context, turn):
+            seconds = None if turn.started is None else max(0.0, time.time() - turn.started)
+            notices += _send(news, seconds, context)
+    if isinstance(event, e.SessionStart):
         notices += _new_problems(resolve(context.config.notify, context.project)[1], context)
     return Reply(notice="\n".join(filter(None, notices)))
 
@@ -56,21 +58,30 @@ def _news(event: e.Event, context: HookContext, turn: NotifiedTurn) -> News | No
             # The notice of a finished background task carries on the turn that started it.
             if not event.is_task_notice or turn.ending:
                 turn.started, turn.gave_up = time.time(), ""
-            turn.ending, turn.reminded, turn.held = None, False, None
+            turn.ending, turn.reminded, turn.held, turn.closed = None, False, None, False
         case e.Stop():
             return _stopped(event, context, turn)
-        case e.StopFailure():
+        case e.StopFailure() if not turn.closed:
             turn.ending, turn.held = "failed", None
             cause = event.last_assistant_message or f"The client gave an error: {event.error}"
             return News("failed", summarise(cause, context.project))
         case e.SessionEnd() if turn.held is not None:
             return _ending(turn, turn.held)
+        case e.SessionEnd() if turn.started and not turn.ending and _is_headless(context):
+            # `claude -p` exits without waiting for a hook on StopFailure.
+            turn.ending, turn.closed = "failed", True
+            return News("failed", turn.gave_up or _CUT_SHORT)
         case e.Notification() if event.notification_type in _QUESTIONS:
             return News("waiting", summarise(event.message, context.project))
         case e.Notification(notification_type="idle_prompt") if not turn.reminded:
             turn.reminded = True
             return News("waiting", summarise(event.message, context.project), turn.ending)
     return None
+
+
+def _is_headless(context: HookContext) -> bool:
+    """A person who interrupts a turn and then quits needs no notice of it."""
+    return context.env.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
 
 
 def _stopped(event: e.Stop, context: HookContext, turn: NotifiedTurn) -> News | None:
@@ -110,7 +121,7 @@ def _send(news: News, seconds: float | None, context: HookContext) -> list[str]:
     targets, problems = resolve(wanting, context.project)
     if targets:
         message = compose(news.occasion, news.summary, seconds, context.project)
-        dispatch(message, targets, context.project)
+        dispatch(message, targets, context.project, context.event.session_id)
     context.happenings += [
         Happening(kind="notify", name=news.occasion, outcome="error", detail=problem)
         for problem in problems

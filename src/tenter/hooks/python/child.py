@@ -49,7 +49,7 @@ class Host:
         hook, cwd = self._hooks[call.hook], Path(call.cwd)
         os.environ.update(call.env)
         event = decode_event(call.payload)
-        project = open_project(cwd, call.env, vouched=True)
+        project = open_project(cwd, call.env, vouched=call.trusted)
         os.chdir(project.root)
         context = HookContext(event, call.payload, cwd, project)
         return Outcome(reply=hook(event, context), happenings=context.happenings)

@@ -38,8 +38,14 @@ def _replies(source: Source, event: Event, context: HookContext) -> Iterator[Rep
     for hook in contents.hooks:
         if not hook.wants(event):
             continue
-        env, started = dict(context.env), time.monotonic()
-        call = Call(hook=hook.name, payload=context.payload, cwd=str(context.cwd), env=env)
+        started = time.monotonic()
+        call = Call(
+            hook=hook.name,
+            payload=context.payload,
+            cwd=str(context.cwd),
+            env=dict(context.env),
+            trusted=context.project.trusted,
+        )
         outcome = source.call(hook, call)
         context.happenings += outcome.happenings
         if outcome.error:

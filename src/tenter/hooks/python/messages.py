@@ -14,6 +14,7 @@ class Call(Struct, frozen=True, kw_only=True):
     payload: bytes
     cwd: str
     env: dict[str, str]
+    trusted: bool
 
 
 class Outcome(Struct, frozen=True, kw_only=True):

@@ -41,7 +41,7 @@ def _pasted_credential(prompt: str, context: HookContext) -> list[Reply]:
         return [Reply(rule=PASTED_CREDENTIAL, notice=f"{found}. If it is real, replace it.")]
     reason = (
         f"{found}, so it was not sent. Put the value in `.env` and give the agent its name. "
-        "If it is no secret, shorten it or write xxxxxx in its place."
+        "If it is no secret, run `tenter allow` in a terminal and send the prompt again."
     )
     return [Reply(decision="deny", rule=PASTED_CREDENTIAL, reason=reason, hide_prompt=True)]
 
