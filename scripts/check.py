@@ -43,7 +43,7 @@ def main() -> None:
     step(PROGRAMS / "ruff", "format", "--check")
     step(PROGRAMS / "mypy", "--strict")
     step(PROGRAMS / "lint-imports")
-    step(PROGRAMS / "pytest", "-q", "-n", "auto", "--dist", "worksteal", *sys.argv[1:])
+    step(PROGRAMS / "pytest", "-q", "-n", "auto", "--dist", "loadfile", *sys.argv[1:])
 
 
 if __name__ == "__main__":

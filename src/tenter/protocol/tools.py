@@ -74,6 +74,14 @@ FileInput = WriteInput | EditInput | NotebookEditInput
 ToolInput = ShellInput | FileInput | ReadInput | GrepInput | GlobInput | McpInput | OtherInput
 Outcome = Literal["ok", "failed", "refused"]
 
+_REFUSALS = (
+    "PreToolUse:",
+    "The user doesn't want to",
+    "Claude requested permissions",
+    "Permission to use",
+    "Permission for this",
+)
+
 INPUT_TYPES: dict[str, type[ToolInput]] = {
     "Bash": BashInput,
     "Monitor": MonitorInput,
@@ -116,6 +124,6 @@ class ToolCall(Struct, frozen=True, kw_only=True):
     def outcome(self) -> Outcome:
         """A batch has no error flag, so this goes by the client's wording of the response."""
         said = self.tool_response if isinstance(self.tool_response, str) else ""
-        if said.startswith("PreToolUse:") or "denied by your permission settings" in said[:300]:
+        if said.startswith(_REFUSALS) or "denied by your permission settings" in said[:300]:
             return "refused"
         return "failed" if said.startswith(("<tool_use_error>", "Exit code ")) else "ok"
