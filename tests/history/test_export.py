@@ -7,8 +7,7 @@ from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsSer
 
 from tenter.errors import TenterError
 from tenter.history import export
-from tenter.history.chores import ExportFailure
-from tenter.project.state import Store
+from tenter.process.detach import module_command
 
 
 class Collector(HTTPServer):
@@ -117,7 +116,10 @@ def test_the_user_is_told_once_of_a_failure(box, collector, monkeypatch):
     monkeypatch.setattr("tenter.history.chores.start_detached", lambda *a, **k: None)
     configure(box, collector)
     box.trust()
-    Store(box.project().state).save(ExportFailure("It was down."))
-    assert ["It was down." in box.fire("Stop").notice for _ in range(2)] == [True, False]
+    box.bash("ls")
+    collector.batches_until_outage = 0
+    chore = module_command("tenter.history.chores", "export", str(box.project().state))
+    box.run(*chore, stdin=f"{collector.url}/v1/logs", env={"OTEL_EXPORTER_OTLP_TIMEOUT": "0.5"})
+    assert ["did not answer" in box.fire("Stop").notice for _ in range(2)] == [True, False]
     del box.env["COLLECTOR"]
     assert "COLLECTOR, which is not set" in box.fire("Stop").notice

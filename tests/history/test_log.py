@@ -90,6 +90,11 @@ def test_secret_values_and_file_contents_stay_out(box, tool, tool_input):
     assert "h4rd" not in all_state(box)
 
 
+def test_a_command_cannot_hide_by_also_being_written_to_a_file(box):
+    box.bash("./first\n./second\ncat > a.sh <<'END'\n./first\n./second\nEND")
+    assert records(box)[0].summary.startswith("./first\n./second")
+
+
 def test_a_huge_or_deep_input_is_cut(box):
     deep = "end"
     for _ in range(200):

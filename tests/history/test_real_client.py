@@ -8,7 +8,8 @@ NOTES = b"never committed\r\n\x00\xff"
 
 
 @pytest.mark.client
-def test_a_session_is_shown_whole_and_a_deleted_file_comes_back(box, logged):
+@pytest.mark.parametrize("resident", ["0", "1"])
+def test_a_session_is_shown_whole_and_a_deleted_file_comes_back(box, logged, resident):
     box.commit(
         {
             "a.txt": "one\n",
@@ -31,7 +32,8 @@ def test_a_session_is_shown_whole_and_a_deleted_file_comes_back(box, logged):
             bash_step("echo from the subagent"),
             {"say": "Looked."},
             bash_step("python3 tidy.py"),
-        ]
+        ],
+        env={"TENTER_RESIDENT": resident},
     )
     assert not (box.root / "notes.bin").exists()
     records = logged()

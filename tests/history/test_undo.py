@@ -1,7 +1,10 @@
+import contextlib
 import os
+import random
 import re
 import shutil
 import stat
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -52,6 +55,56 @@ def test_a_turn_comes_back_exactly_and_the_undo_can_be_undone(box):
     assert (done.returncode, done.stderr, tree(box)) == (0, "", before)
     assert box.tenter("undo", done.stdout.split()[-1], "--yes").returncode == 0
     assert tree(box) == after
+
+
+def disturb(box, chance):
+    for _ in range(chance.randrange(1, 5)):
+        path = box.root / chance.choice(["a.py", "b.py", "d", "d/e", "d/e/f", "g/h"])
+        with contextlib.suppress(OSError):
+            match chance.choice(["write", "write", "delete", "chmod", "link", "commit"]):
+                case "write" if not any(map(os.path.islink, (path, *path.parents))):
+                    box.write({path: chance.randbytes(chance.randrange(3))})
+                case "delete":
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+                case "chmod" if path.is_file() and not path.is_symlink():
+                    path.chmod(path.stat().st_mode ^ 0o111)
+                case "link":
+                    path.symlink_to("nowhere")
+                case "commit":
+                    box.commit()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_turn_comes_back(box, seed):
+    def files():
+        return {path: state for path, state in tree(box).items() if not stat.S_ISDIR(state[0])}
+
+    chance = random.Random(seed)
+    disturb(box, chance)
+    before = files()
+    for _ in range(4):
+        script(box, lambda: disturb(box, chance))
+    snapshots = box.project().cached(Snapshots)
+    restores = undo.plan(snapshots, snapshots.steps(), by_name=False, force=False)
+    assert [restore for restore in restores if restore.obstacle] == []
+    assert undo.apply(snapshots, restores, "")[1] == []
+    assert files() == before
+
+
+def test_eight_sessions_at_once_each_undo_their_own(box):
+    def work(number):
+        name, session = f"{number}.txt", {"session_id": str(number)}
+        box.call("Bash", {"command": f"echo x > {name}"}, lambda: box.write({name: "x"}), **session)
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(work, range(8)))
+    snapshots = box.project().cached(Snapshots)
+    plans = {
+        turn[0].session: undo.plan(snapshots, turn, by_name=False, force=False)
+        for turn in undo.turns(snapshots)
+    }
+    undone = {name: [r.path.name for r in plan if not r.obstacle] for name, plan in plans.items()}
+    assert undone == {str(number): [f"{number}.txt"] for number in range(8)}
 
 
 def test_it_previews_and_asks(box):

@@ -60,7 +60,8 @@ class Masker:
         """`effects` tell which part of a command is the content of a file that it writes."""
         if isinstance(command := tool_input.get("command"), str):
             for content in itertools.islice(self._contents(effects), _MAX_VALUES):
-                command = command.replace(content, _placeholder(content))
+                if command.count(content) == 1:  # a second copy may be one that is run
+                    command = command.replace(content, _placeholder(content))
             tool_input = tool_input | {"command": command}
         self._room = _MAX_VALUES
         masked: Json = self._value("", tool_input, 0)
