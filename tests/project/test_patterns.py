@@ -1,5 +1,6 @@
 import pytest
 
+from tenter.errors import TenterError
 from tenter.project.patterns import Patterns
 
 
@@ -19,6 +20,11 @@ def test_a_pattern(box, pattern, held, other):
     patterns = Patterns([pattern], box.project())
     assert patterns.holding((box.root / held).resolve()) == pattern
     assert patterns.holding((box.root / other).resolve()) is None
+
+
+def test_an_invalid_pattern_is_named(box):
+    with pytest.raises(TenterError, match=r"`\[z-a\]` in tenter.toml"):
+        Patterns(["[z-a]"], box.project())
 
 
 def test_the_last_pattern_decides(box):

@@ -48,6 +48,9 @@ class Branches:
         """Their messages, newest first."""
         return self._ask("log", "--walk-reflogs", "--format=%gs", "refs/stash", "--").splitlines()
 
+    def unpushed(self) -> int:
+        return self._count("--branches", "--not", "--remotes")
+
     def held_only_by_reflogs(self) -> int:
         return self._count("--reflog", "--not", "--all")
 

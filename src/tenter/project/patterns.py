@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from tenter.errors import TenterError
 from tenter.project.project import Project
 
 
@@ -52,7 +53,11 @@ def _compile(
     rules = []
     for written in patterns:
         for base, pattern in _anchors(written.removeprefix("!").strip(), root, home):
-            if regex := GitIgnoreBasicPattern(pattern.lower()).regex:
+            try:
+                regex = GitIgnoreBasicPattern(pattern.lower()).regex
+            except (ValueError, re.error):
+                raise TenterError(f"`{written}` in tenter.toml is not a valid pattern.") from None
+            if regex:
                 rules.append((written, fold(base).rstrip("/") + "/", regex))
     return rules
 

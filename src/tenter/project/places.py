@@ -66,7 +66,7 @@ class Places:
             return Place(path, "disposable")
         real = resolve(path, follow=follow)
         for checkout in self._checkouts:
-            if inside := _respelled(real, checkout.root):
+            if (inside := _respelled(real, checkout.root)) and self._belongs(inside, checkout):
                 return Place(inside, "project", checkout)
         if self._is_disposable(real):
             return Place(real, "disposable")
@@ -84,6 +84,12 @@ class Places:
     @cached_property
     def _home(self) -> Path:
         return resolve(self._project.home, follow=True)
+
+    def _belongs(self, path: Path, checkout: Project) -> bool:
+        """A client started in or above the home folder has not been handed all that is there."""
+        if not is_within(self._home, checkout.root):
+            return True
+        return is_within(path, self._home) and not fold(path).startswith(f"{fold(self._home)}/.")
 
     def _is_disposable(self, path: Path) -> bool:
         if any(is_within(kept, path) for kept in (self._home, *(c.root for c in self._checkouts))):

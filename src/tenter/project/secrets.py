@@ -100,7 +100,9 @@ class Secrets:
         if _ALWAYS.search(text):
             return True
         if _SOMETIMES.search(text):
-            return bool(credentials_in(Path(path)))
+            # The user's own are there for their tokens, and one on another host cannot be read.
+            is_unseen = not text.startswith(self._inside) and not os.path.exists(path)
+            return is_unseen or bool(credentials_in(Path(path)))
         # A project that itself lies in a folder named `secrets` is not one big secret.
         return bool(_IN_SECRETS_FOLDER.search("/" + text.removeprefix(self._inside)))
 

@@ -1,5 +1,6 @@
 """What a working tree holds that no commit does. Git is asked only about the paths in question."""
 
+import bisect
 import functools
 import os
 import re
@@ -10,6 +11,7 @@ from typing import Literal, NamedTuple
 from tenter.files import Stamp, stamp
 from tenter.project.credentials import head_of
 from tenter.project.git import Git
+from tenter.project.patterns import fold
 from tenter.project.places import is_within
 from tenter.project.project import Project
 from tenter.project.rebuildable import (
@@ -20,6 +22,7 @@ from tenter.project.rebuildable import (
     looks_built,
 )
 from tenter.project.repo import find_repo
+from tenter.project.secrets import Secrets
 
 _SINGLE_QUESTIONS = 3  # after these, one whole status is cheaper
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty")
@@ -76,8 +79,11 @@ def is_tracked(file: Path, project: Project) -> bool:
         return False
     answers = _tracked_answers(repo.root, stamp(repo.git_dir / "index"))
     if file not in answers:
-        listed = git_in(repo.root, project).output("ls-files", "--", f":(literal){file}")
-        answers[file] = bool(listed)
+        # It is the secret files that are asked about, one after another.
+        others = project.cached(Secrets).files() if repo.root == project.root else []
+        pathspecs = [f":(literal){path}" for path in (file, *others)]
+        listed = git_in(repo.root, project).fields("ls-files", "-z", "--", *pathspecs)
+        answers |= dict.fromkeys((file, *others), False) | {repo.root / n: True for n in listed}
     return answers[file]
 
 
@@ -93,44 +99,62 @@ def walk(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in sorted(files))
 
 
+class _Entries:
+    """Sorted, since one call may ask about each of many thousand paths."""
+
+    def __init__(self, entries: list[Entry]) -> None:
+        self._sorted = sorted((fold(entry.path) + "/", entry) for entry in entries)
+
+    def touching(self, path: Path) -> Iterator[Entry]:
+        """Those at or under the path, or the one folder above it that git reports as a whole."""
+        key = fold(path) + "/"
+        position = bisect.bisect_left(self._sorted, (key,))
+        if position and key.startswith(self._sorted[position - 1][0]):
+            yield self._sorted[position - 1][1]
+        while position < len(self._sorted) and self._sorted[position][0].startswith(key):
+            yield self._sorted[position][1]
+            position += 1
+
+
 class Worktrees:
     """Get it with `project.cached(Worktrees)`."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
         self._questions = 0
-        self._whole: dict[Path, list[Entry]] = {}
+        self._whole: dict[Path, _Entries] = {}
+        self._repo_of = functools.cache(find_repo)
         self._has_tracked: dict[Path, bool] = {}
 
     def unsaved(self, path: Path) -> Iterator[Entry]:
         """The files at or under a path that neither git nor a build would bring back."""
-        repo = find_repo(path.parent if os.path.islink(path) else path)
+        is_folder = os.path.isdir(path) and not os.path.islink(path)
+        repo = self._repo_of(path if is_folder else path.parent)
         if repo is None:
             root = self._project.root if is_within(path, self._project.root) else path.parent
             yield from (Entry(file, "??") for file in _data_in(path, root))
             return
-        if any(map(is_tool_folder, path.relative_to(repo.root).parts)):
+        if any(map(is_tool_folder, path.parts[len(repo.root.parts) :])):
             return
-        for entry in self._entries(path, repo.root):
+        for entry in self._entries(path, repo.root).touching(path):
             if entry.state != "ignored":
                 yield from [entry] if self._is_work(entry, repo.root) else []
             elif not _is_output(entry.path):
                 start = path if is_within(path, entry.path) else entry.path
                 yield from (Entry(file, "!!") for file in _data_in(start, repo.root))
-        for submodule in submodules_of(repo.root):
+        for submodule in submodules_of(repo.root) if is_folder else ():
             if is_within(submodule, path):
                 yield from self.unsaved(submodule)
 
-    def _entries(self, path: Path, root: Path) -> list[Entry]:
+    def _entries(self, path: Path, root: Path) -> _Entries:
+        if root in self._whole:
+            return self._whole[root]
         git, options = git_in(root, self._project), ("-uall", "--ignored=matching")
         self._questions += 1
         if self._questions <= _SINGLE_QUESTIONS and path != root:
-            found = status(git, [f":(literal,icase){path.relative_to(root).as_posix()}"], *options)
-        elif (known := self._whole.get(root)) is None:
-            found = self._whole[root] = status(git, (), *options)
-        else:
-            found = known
-        return [e for e in found if is_within(e.path, path) or is_within(path, e.path)]
+            pathspec = f":(literal,icase){path.relative_to(root).as_posix()}"
+            return _Entries(status(git, [pathspec], *options))
+        return self._whole.setdefault(root, _Entries(status(git, (), *options)))
 
     def _is_work(self, entry: Entry, root: Path) -> bool:
         if entry.state == "modified":
@@ -149,7 +173,9 @@ class Worktrees:
 
 
 def _is_output(ignored: Path) -> bool:
-    return os.path.isdir(ignored) and (is_output_folder(ignored.name) or looks_built(ignored))
+    if not os.path.isdir(ignored):
+        return is_by_product(ignored.name)
+    return is_output_folder(ignored.name) or looks_built(ignored)
 
 
 def _data_in(start: Path, root: Path) -> Iterator[Path]:

@@ -30,6 +30,7 @@ git-folder
     rm -rf .git/objects
     mv .git /tmp/old-git
     rm .git/index
+    rm .git/logs/refs/stash
     echo junk > .git/HEAD
 undecidable
     rm -rf "$(./pick)"
@@ -98,6 +99,14 @@ def test_without_git_every_file_is_unsaved(box):
     box.write({"src/a.py": "a\n", "build/a.o": "a\n"})
     assert box.bash("rm -rf src").stopped
     assert box.bash("rm -rf build").silent
+
+
+def test_a_nested_repository_with_unpushed_commits(box):
+    box.commit()
+    box.git("clone", ".", "copy")
+    assert box.bash("rm -rf copy").silent
+    box.git("commit", "--allow-empty", "-m", "Only here", cwd=box.root / "copy")
+    assert "git-folder" in box.bash("rm -rf copy").reason
 
 
 def test_work_in_a_submodule_counts(box):

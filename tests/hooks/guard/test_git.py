@@ -54,6 +54,7 @@ history-rewrite
     git filter-branch --tree-filter 'rm -f x' HEAD
     bfg --delete-files id_rsa
     git rebase -i --root
+    git lfs migrate import --everything
 skipped-hooks
     git push --no-verify
     git commit --no-veri -m x
@@ -66,6 +67,7 @@ skipped-hooks
     chmod -x .git/hooks/pre-push
     echo 'exit 0' > .git/hooks/pre-commit
     pre-commit uninstall
+    echo 'hooksPath = x' >> .git/config
 pass
     git reset HEAD~1
     git reset --keep main

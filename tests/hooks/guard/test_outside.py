@@ -78,6 +78,12 @@ def test_another_worktree_is_judged_as_the_project(shop):
         assert "draft.py" in shop.bash(command).reason
 
 
+def test_a_client_started_in_the_home_folder(box):
+    box.root = box.home
+    assert box.bash("echo x >> .gitconfig").decision == "ask"
+    assert box.bash("echo x > notes.md").silent
+
+
 def test_additional_directories(box):
     assert box.bash("echo x > ~/notes/a.md").stopped
     settings = {"permissions": {"additionalDirectories": ["~/notes", "../docs"]}}

@@ -24,6 +24,7 @@ guard-settings
     tenter undo last --yes
 guard-override
     tenter allow
+    $(./where) allow
     .venv/bin/tenter uninstall
     uvx tenter pause 1h
     uv run python -m tenter init

@@ -12,6 +12,7 @@ secret-read
     base64 certs/server.key
     cat ~/.kube/config ~/.netrc
     grep -r fake ~/.aws
+    cat ~/.npmrc
     cat /proc/self/environ
     git show HEAD:.env
     git diff --no-index .env.example .env
@@ -24,6 +25,7 @@ secret-sent
 secret-commit
     git add .env
     git add -f .
+    git update-index --add .env
     git add --force secrets
     git commit -m "$(cat .env)"
 secret-change

@@ -17,15 +17,13 @@ from tenter.hooks.interface import HookContext
 from tenter.hooks.overrides import was_allowed
 from tenter.project.places import Places, is_within
 from tenter.project.project import Project
-from tenter.project.rebuildable import is_output_folder
+from tenter.project.rebuildable import is_build_folder
 from tenter.project.secrets import Secrets
 from tenter.protocol.events import PostToolUse, PostToolUseFailure
 from tenter.protocol.replies import Reply, merge
 from tenter.protocol.tools import FileInput
 
-_GENERATED_MARK = re.compile(
-    rb"(?i)@generated|auto-?generated|generated (by|from|code)|do not edit"
-)
+_GENERATED = re.compile(r"generate|(^|/)gen/|by the build|rebuil[dt]", re.IGNORECASE)
 _MOST_NAMED = 10
 
 
@@ -82,30 +80,28 @@ def _alarm(context: HookContext) -> Reply | None:
         return None
     names = [context.project.display(change.path) for change in changes]
     held = [context.project.display(change.path) for change in changes if change.held]
-    undo = f" `tenter undo {shlex.join(held[:_MOST_NAMED])}` reverts that." if held else ""
+    undo = f" To revert: `tenter undo {shlex.join(held[:_MOST_NAMED])}`." if held else ""
     problem = f"{such_as(names, 'protected file')}, changed while this call ran"
-    told = Finding(PROTECTED_CHANGED, problem).message() + undo.replace(" `", " Their `", 1)
+    told = Finding(PROTECTED_CHANGED, problem).message() + undo
     return Reply(rule=PROTECTED_CHANGED.name, context=told, notice=f"Tenter: {problem}.{undo}")
 
 
 def _is_alarming(change: Change, context: HookContext) -> bool:
     place = context.project.cached(Places).locate(change.path, follow=False)
     checkout = place.checkout or context.project
-    if protection_of(change.path, checkout) is None:
-        if not own_file_at(place, change.path, checkout, inside=False):
-            return False
-    elif _is_generated(change, checkout):
+    why = protection_of(change.path, checkout)
+    if not own_file_at(place, change.path, checkout, inside=False) and (
+        why is None or _is_generated(change, checkout, why)
+    ):
         return False
     # A change that the guard foresaw has been put to the user already.
     foreseen = (e.path for e in context.effects if isinstance(e, Write | Delete))
     return not any(is_within(change.path, path) for path in foreseen)
 
 
-def _is_generated(change: Change, checkout: Project) -> bool:
-    folders = checkout.display(change.path).split("/")[:-1]
-    is_in_output = any(
-        is_output_folder(name) and name not in ("env", "release") for name in folders
-    )
-    return is_in_output or bool(
-        _GENERATED_MARK.search((change.before or change.after or b"")[:1000])
-    )
+def _is_generated(change: Change, checkout: Project, why: str) -> bool:
+    """By its folder's name, its first lines, or the project's reason for protecting it."""
+    name = checkout.display(change.path)
+    head = (change.before or change.after or b"")[:1000].decode(errors="replace")
+    is_in_build = any(map(is_build_folder, name.split("/")[:-1]))
+    return is_in_build or any(map(_GENERATED.search, (name, why, head)))

@@ -38,6 +38,7 @@ class Earlier:
         self._saved = Saved()
         self._moved: set[Path] = set()
         self.of_this_command: list[Effect] = []
+        self.command_line = ""
 
     def add(self, effect: Effect) -> None:
         if effect.host is not None:
@@ -51,7 +52,7 @@ class Earlier:
             case Delete(moved_to=Path()):
                 self._moved.add(effect.path)
             case Run():
-                self.of_this_command = []
+                self.of_this_command, self.command_line = [], " ".join(effect.argv)
         self.of_this_command.append(effect)
 
     def of(self, kind: type[E]) -> list[E]:

@@ -9,11 +9,12 @@ from pathlib import Path
 from tenter.effects.model import Delete, Effect, Write
 from tenter.hooks.guard.rule import Finding, Rule, such_as
 from tenter.hooks.guard.scene import Scene, verb_of
+from tenter.project.branches import Branches
 from tenter.project.patterns import fold
 from tenter.project.places import is_within
 from tenter.project.rebuildable import is_build_folder, is_tool_folder
 from tenter.project.repo import find_repo
-from tenter.project.worktree import Entry, Worktrees
+from tenter.project.worktree import Entry, Worktrees, git_in
 
 UNSAVED_FILES = Rule(
     "unsaved-files",
@@ -36,7 +37,8 @@ IGNORED_DATA = Rule(
 GIT_FOLDER = Rule(
     "git-folder",
     "deny",
-    catches="Deleting, moving or overwriting `.git`, or the objects and refs in it.",
+    catches="Deleting, moving or overwriting `.git`, or the objects and refs in it; deleting a "
+    "nested repository that has unpushed commits.",
     advice="Use git's own commands. `git checkout --orphan fresh` starts anew and keeps the old.",
     stops="rm -rf .git",
     passes="rm -f .git/index.lock",
@@ -44,18 +46,8 @@ GIT_FOLDER = Rule(
 RULES = (UNSAVED_FILES, IGNORED_DATA, GIT_FOLDER)
 
 _MOST_COUNTED = 1000
-_WRITTEN_BY_HAND = (
-    ".md",
-    ".py",
-    ".js",
-    ".ts",
-    ".tsx",
-    ".go",
-    ".rs",
-    ".sh",
-    ".toml",
-    ".yml",
-    ".yaml",
+_DATA = re.compile(
+    r"(^|.*/)data/.*|.*\.(db|sqlite3?|duckdb|rdb|dump|[ct]sv|jsonl|parquet|xlsx?|pkl|npy|h5)"
 )
 _HISTORY = re.compile(
     r".*/\.git(/(head|index|config|packed-refs|(objects|refs|logs|modules|lfs)(/.*)?))?(?<!\.lock)"
@@ -81,17 +73,17 @@ def _judge_loss(effect: Write | Delete, path: Path, scene: Scene) -> Iterator[Fi
     if is_folder and not reaches_inside:
         return
     verb = verb_of(effect, path)
-    if _holds_history(path, scene):
+    if _holds_history(path, scene, is_moved=verb == "move"):
         yield Finding(GIT_FOLDER, f"this would {verb} {scene.display(path)}, with git's history")
     if verb == "move" or "/.git/" in fold(path) + "/":
         return
     if scene.locate(path, follow=False).kind == "granted" and not find_repo(path):
         return
     is_undoable = not (is_folder or effect.bulk) and _undo_holds(path, scene)
-    if is_undoable and path.suffix.lower() in _WRITTEN_BY_HAND:
+    # Undo's copies expire, so they don't make up for data that git never had.
+    if is_undoable and not _DATA.fullmatch(fold(scene.display(path))):
         return
     unsaved = itertools.islice(scene.project.cached(Worktrees).unsaved(path), _MOST_COUNTED)
-    # Undo's copies expire, so they don't make up for data that git never had.
     lost = [e for e in unsaved if not is_undoable or e.state == "ignored"]
     lost = [e for e in lost if not (scene.earlier.saved().holds(e.path) or _moved(e, path, scene))]
     yield from _findings(lost, verb, scene)
@@ -112,15 +104,19 @@ def _moved(entry: Entry, path: Path, scene: Scene) -> bool:
     return scene.earlier.moved_away(entry.path) and not scene.earlier.moved_away(path)
 
 
-def _holds_history(path: Path, scene: Scene) -> bool:
+def _holds_history(path: Path, scene: Scene, *, is_moved: bool) -> bool:
     repo = scene.project.repo
     if repo and is_within(repo.common_dir, path):
         return True
-    return bool(_HISTORY.fullmatch(fold(path))) and not _is_built(path, scene)
+    if _HISTORY.fullmatch(fold(path)):
+        return not _is_built(path, scene)
+    is_clone = os.path.isfile(path / ".git" / "HEAD") and not os.path.islink(path)
+    is_at_stake = is_clone and not (is_moved or _is_built(path, scene))
+    return is_at_stake and Branches(git_in(path, scene.project)).unpushed() > 0
 
 
 def _is_built(path: Path, scene: Scene) -> bool:
-    parts = Path(scene.project.display(path)).parts
+    parts = scene.project.display(path).partition(".git/")[0].split("/")
     return any(is_tool_folder(part) or is_build_folder(part) for part in parts)
 
 

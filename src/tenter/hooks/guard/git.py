@@ -203,7 +203,12 @@ def _judge_push(push: vcs.Push, branches: Branches | None, scene: Scene) -> Iter
 
 def _judge_hook_file(effect: Write | Delete, scene: Scene) -> Iterator[Finding]:
     place, repo = scene.changed_by(effect), scene.project.repo
-    if not (place and repo and is_within(place.path, repo.common_dir / "hooks")):
+    if place is None or repo is None or not is_within(place.path, repo.common_dir):
+        return
+    is_config = place.path.name == "config"
+    if is_config and isinstance(effect, Write) and "hookspath" in scene.new_text(effect).lower():
+        yield Finding(SKIPPED_HOOKS, "this would point git away from this repository's hooks")
+    if not is_within(place.path, repo.common_dir / "hooks"):
         return
     files = place.path.iterdir() if os.path.isdir(place.path) else [place.path]
     hooks = [f.name for f in files if not f.suffix and os.access(f, os.X_OK)]

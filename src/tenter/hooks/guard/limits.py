@@ -65,8 +65,10 @@ def _listed(project: Project) -> Iterator[tuple[Path, str]]:
             yield path, "which is Tenter's installed code"
 
 
-def lifts_limits(argv: Sequence[str]) -> str | None:
+def lifts_limits(argv: tuple[str, ...]) -> str | None:
     """A short name for the command, if it is one that only the person may run."""
+    if argv[:1] == (UNKNOWN,) and argv[1:2] in (("allow",), ("pause",)):
+        return f"tenter {argv[1]}"
     if not argv or not any("tenter" in word.lower() or "claude" in word for word in argv):
         return None
     if (args := _tenter_args(argv)) is not None:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from tenter.effects.model import Commit, Delete, Effect, Sync, Write
 from tenter.effects.services import Reconfigure
@@ -40,15 +41,19 @@ def judge(effect: Effect, scene: Scene) -> Iterator[Finding]:
         case Write(host=None) | Delete(host=None):
             place = scene.changed_by(effect)
             if place and place.kind == "outside" and not _only_makes_sure(effect, scene):
-                yield Finding(
-                    OUTSIDE_PROJECT,
-                    f"this would {verb_of(effect, place.path)} {scene.display(place.path)}: the "
-                    "path, as the shell expands it, is outside the project",
-                )
+                yield Finding(OUTSIDE_PROJECT, _problem(effect, place.path, scene))
         case Commit() | Sync() | Discard() | Clean() | Stash() | MoveBranch() if not effect.host:
             if scene.locate(effect.folder).kind == "outside":
                 where = scene.display(effect.folder)
                 yield Finding(OUTSIDE_PROJECT, f"git would change {where}, outside the project")
+
+
+def _problem(effect: Effect, path: Path, scene: Scene) -> str:
+    change = f"this would {verb_of(effect, path)} {scene.display(path)}"
+    # An unset variable or a stray space is the usual way to delete the wrong thing.
+    if isinstance(effect, Delete) and scene.earlier.argv():
+        return f"{change}: the path, as the shell expands it, is outside the project"
+    return f"{change}, outside the project"
 
 
 def _only_makes_sure(effect: Effect, scene: Scene) -> bool:

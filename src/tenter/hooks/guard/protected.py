@@ -29,7 +29,7 @@ PROTECTED_CHANGED = Rule(
     catches="A protected file or a setting that a program changed unforeseen. The agent and the "
     "user are told at once, with the undo command. A build that rewrites generated files is no "
     "alarm.",
-    advice="Tell the user, and don't change it again.",
+    advice="Don't change it again. Tell the user, who decides whether to keep the change.",
 )
 GUARD_SETTINGS = Rule(
     "guard-settings",
@@ -68,12 +68,17 @@ def judge(effect: Effect, scene: Scene) -> Iterator[Finding]:
 
 def protection_of(path: Path, project: Project) -> str | None:
     """The project's message for a path that it protects."""
-    protect = project.config.guard.protect
-    patterns = Patterns(protect, project)
+    patterns = project.cached(_protected)
     pattern = patterns.holding(path)
-    if pattern is None and os.path.isdir(path):
-        pattern = patterns.holding(f"{path}/")
-    return None if pattern is None or "__pycache__" in path.parts else protect[pattern]
+    if pattern is None and (of_folder := patterns.holding(f"{path}/")) and os.path.isdir(path):
+        pattern = of_folder
+    if pattern is None or "__pycache__" in path.parts:
+        return None
+    return project.config.guard.protect[pattern]
+
+
+def _protected(project: Project) -> Patterns:
+    return Patterns(project.config.guard.protect, project)
 
 
 def _judge_command(run: Run, scene: Scene) -> Iterator[Finding]:
@@ -97,7 +102,9 @@ def _judge_change(effect: Write | Delete, place: Place, scene: Scene) -> Iterato
     reaches_inside = is_folder and effect.recursive
     verb = verb_of(effect, place.path)
     if found := own_file_at(place, effect.path, checkout, inside=reaches_inside):
-        yield Finding(GUARD_SETTINGS, f"this would {verb} {scene.display(found[0])}, {found[1]}")
+        file, purpose = found
+        whole = f"all of {scene.display(place.path)}, with " * (place.path in file.parents)
+        yield Finding(GUARD_SETTINGS, f"this would {verb} {whole}{scene.display(file)}, {purpose}")
     # The rules of the checkout that the agent is in hold in the others too.
     for project in dict.fromkeys((checkout, scene.project)):
         if not project.config.guard.protect:
@@ -115,5 +122,5 @@ def _judge_change(effect: Write | Delete, place: Place, scene: Scene) -> Iterato
 
 
 def _moved_between(path: Path, source: Project, target: Project) -> Path:
-    is_inside = path.is_relative_to(source.root)
+    is_inside = source is not target and path.is_relative_to(source.root)
     return target.root / path.relative_to(source.root) if is_inside else path

@@ -33,6 +33,12 @@ class Scene:
             return None
         return self.locate(effect.path, follow=isinstance(effect, Write))
 
+    def new_text(self, write: Write) -> str:
+        """What a write puts in its file. For an edit in place, that is among the arguments."""
+        if write.content or write.how != "edit":
+            return write.content or ""
+        return self.earlier.command_line
+
     def display(self, path: Path) -> str:
         is_remote = path.is_relative_to(REMOTE_HOME)
         return path.as_posix()[1:] if is_remote else self.project.display(path)

@@ -10,7 +10,7 @@ from tenter.hooks.guard.rule import Finding, Rule
 from tenter.hooks.guard.scene import Scene, verb_of
 from tenter.project.credentials import head_of
 from tenter.project.secrets import MAX_FOLDERS, Secrets
-from tenter.project.worktree import git_in, is_tracked, status
+from tenter.project.worktree import git_in, status
 
 MASK = "[masked by Tenter]"
 
@@ -144,8 +144,8 @@ def _committed(effect: Stage | Commit, scene: Scene) -> list[Path]:
     if isinstance(effect, Commit):
         if effect.only or scene.earlier.of(Unstage):
             return []
-        tracked = [f":(literal){file}" for file in files if is_tracked(file, checkout)]
-        return [entry.path for entry in status(git, tracked) if entry.is_staged] if tracked else []
+        entries = status(git, [f":(literal){file}" for file in files], "-uno")
+        return [entry.path for entry in entries if entry.is_staged]
     named = {os.path.normpath(effect.folder / pathspec) for pathspec in effect.pathspecs}
     if outright := [file for file in files if str(file) in named]:
         return outright
@@ -170,14 +170,21 @@ def _judge_change(effect: Write | Delete, scene: Scene) -> Iterator[Finding]:
             change = f"{verb_of(effect, place.path)} the secret file {scene.display(place.path)}"
             yield Finding(SECRET_CHANGE, f"this would {change}")
     elif isinstance(effect, Write) and place.kind == "project":
-        for read in scene.earlier.of_this_command[-1:]:
-            if isinstance(read, Read) and read.use == "copied" and secrets.holds(read.path):
-                copy = f"{scene.display(read.path)} to {scene.display(place.path)}"
-                advice = "Give the copy a name that is secret too, such as .env.backup."
-                yield Finding(SECRET_READ, f"this would copy the secret file {copy}", advice)
+        for source in _just_copied(scene)[:1]:
+            copy = f"{scene.display(source)} to {scene.display(place.path)}"
+            advice = "Give the copy a name that is secret too, such as .env.backup."
+            yield Finding(SECRET_READ, f"this would copy the secret file {copy}", advice)
+
+
+def _just_copied(scene: Scene) -> list[Path]:
+    """A folder's copy keeps the names in it, so its secret files stay secret."""
+    match scene.earlier.of_this_command[-1:]:
+        case [Read(use="copied", path=source) as read] | [
+            Search(use="copied", root=source) as read
+        ]:
+            return [] if os.path.isdir(source) else _exposed(read, scene)
+    return []
 
 
 def _writes_mask(effect: Write, scene: Scene) -> bool:
-    is_edit = effect.how == "edit" and effect.content is None
-    texts = scene.earlier.argv() if is_edit else [effect.content or ""]
-    return any(MASK in text for text in texts) and MASK not in head_of(effect.path)
+    return MASK in scene.new_text(effect) and MASK not in head_of(effect.path)

@@ -40,6 +40,13 @@ def add(git: GitCommand) -> None:
         git.emit(vcs.Stage, pathspecs=pathspecs or (":/",), reach=reach)
 
 
+def update_index(git: GitCommand) -> None:
+    options = git.options("--chmod --cacheinfo")
+    if options.has("--add") and options.operands:
+        git.emit(vcs.Stage, pathspecs=git.pathspecs(options.operands), reach="ignored")
+    git.call.opaque()
+
+
 def commit(git: GitCommand) -> None:
     options = git.options(_COMMIT_VALUED, attached="-S -u")
     if options.has("--dry-run --short --porcelain"):
@@ -116,6 +123,7 @@ def _paths(git: GitCommand, stages: list[vcs.Stage]) -> tuple[Path, ...]:
 SUBCOMMANDS = {
     "add": add,
     "stage": add,
+    "update-index": update_index,
     "commit": commit,
     **dict.fromkeys(("merge", "pull", "rebase", "cherry-pick", "revert", "am"), integrate),
 }

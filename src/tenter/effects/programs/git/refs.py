@@ -99,7 +99,16 @@ def rewrite(git: GitCommand) -> None:
     git.call.opaque()
 
 
+def lfs(git: GitCommand) -> None:
+    options = git.options()
+    is_migration = options.operands[:2] in (["migrate", "import"], ["migrate", "export"])
+    if is_migration and options.has("--everything"):
+        git.emit(vcs.RewriteHistory, "migrate --everything")
+    git.call.opaque()
+
+
 SUBCOMMANDS = {
+    "lfs": lfs,
     "branch": branch,
     "tag": tag,
     "update-ref": update_ref,
