@@ -10,7 +10,7 @@ import msgspec
 import typer
 from rich.text import Text
 
-from tenter.cli.terminal import current_project, err, out, printable
+from tenter.cli.terminal import current_project, err, out, unbroken
 from tenter.history.log import all_journals, audit_journal
 from tenter.history.query import Filter, entries, follow, last_entries, latest_session, parse_time
 from tenter.history.records import Record, duration
@@ -96,11 +96,6 @@ def chosen_records(journals: list[Journal], session: str, since: str, until: str
         since=since and parse_time(since),
         until=until and parse_time(until),
     )
-
-
-def unbroken(text: str) -> str:
-    """With no line break, which would let a command forge the next row."""
-    return printable(text).replace("\n", "↵").replace("\t", " ")
 
 
 def _print_json(records: Iterable[Record]) -> int:

@@ -23,6 +23,11 @@ def printable(text: str) -> str:
     return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def unbroken(text: str) -> str:
+    """With no line break, which would let a command forge the next row."""
+    return printable(text).replace("\n", "↵").replace("\t", " ")
+
+
 @contextlib.contextmanager
 def working(message: str) -> Iterator[None]:
     """A spinner on stderr while long work runs; nothing when that is not a terminal."""

@@ -11,8 +11,7 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from tenter.cli.log import unbroken
-from tenter.cli.terminal import current_project, err, out, printable
+from tenter.cli.terminal import current_project, err, out, printable, unbroken
 from tenter.errors import TenterError
 from tenter.history import undo as undoing
 from tenter.history.log import append

@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 from msgspec import Struct
 
+from tenter.caching import cached_property
 from tenter.config.model import Config
 from tenter.project.folders import Env
 from tenter.project.project import Project

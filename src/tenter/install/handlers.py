@@ -51,7 +51,7 @@ def handler_for(event: str, scope: Scope) -> Json:
 def waking_handler() -> Json:
     """A second Stop entry, which nobody waits for: it hands over a background check's result."""
     handler = handler_for("Stop", "local") | _own_command("Stop", "--wake")
-    return handler | {"async": True, "asyncRewake": True}
+    return handler | {"asyncRewake": True}
 
 
 def command_line(handler: Any) -> str:
@@ -81,9 +81,10 @@ def _own_command(event: str, *flags: str) -> Json:
         hint = [f"(If this fails: {_REPAIR})"] if event == "PreToolUse" else []
         return {"command": python, "args": ["-IS", script, *flags, *hint]}
     # Python exits 2 for a missing script, which would drop every prompt.
-    found = f"[ -x {shlex.quote(python)} ] && [ -f {shlex.quote(script)} ]"
-    start = shlex.join([python, "-IS", script, *flags])
-    return {"command": f"{found} && exec {start}; echo '{_REPAIR}' >&2; exit 1"}
+    command = f"[ -f {shlex.quote(script)} ] && exec {shlex.join([python, '-IS', script, *flags])}"
+    if event in ("SessionStart", "UserPromptSubmit"):  # elsewhere the model is shown the command
+        command = f"[ -x {shlex.quote(python)} ] && {command}; echo '{_REPAIR}' >&2; exit 1"
+    return {"command": command}
 
 
 def _shared_command(event: str) -> Json:

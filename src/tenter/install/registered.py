@@ -59,5 +59,5 @@ def _parse(path: Path, version: Stamp) -> Json:
 @functools.lru_cache(maxsize=16)
 def _commands(path: Path, version: Stamp) -> dict[str, str]:
     handlers = handlers_in(_parse(path, version))
-    answering = ((e, h) for e, _, h in handlers if runs_tenter(h) and not h.get("async"))
+    answering = ((e, h) for e, _, h in handlers if runs_tenter(h) and "asyncRewake" not in h)
     return {event: command_line(handler) for event, handler in answering}

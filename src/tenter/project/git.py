@@ -1,10 +1,10 @@
 """Ask git things, without taking its locks or running what a repository's config names."""
 
-import functools
 import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from tenter.caching import cached_property
 from tenter.errors import TenterError
 from tenter.process.run import Finished, run
 from tenter.project.folders import Env
@@ -66,7 +66,7 @@ class Git:
             raise GitError(f"`git {args[0]}` took over {_TIMEOUT_SECONDS} s in {self.folder}.")
         return done
 
-    @functools.cached_property
+    @cached_property
     def _safe_env(self) -> dict[str, str]:
         return _with_config(self._env, _SAFE_CONFIG | ({} if self._trusted else self._no_filters()))
 

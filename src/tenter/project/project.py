@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from tenter.caching import cached_property
 from tenter.config.load import Loaded, load_config
 from tenter.config.model import CONFIG_NAME, Config
 from tenter.project.folders import Env, config_folder, home_folder, state_folder
