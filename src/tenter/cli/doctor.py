@@ -1,8 +1,7 @@
 """`tenter doctor`."""
 
-import itertools
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,10 +10,12 @@ from msgspec import structs
 from rich.console import Console
 from rich.text import Text
 
+from tenter.cli.outcomes import one_line
 from tenter.cli.terminal import current_project, err, out, printable, working
 from tenter.project.project import Project
 from tenter.redact import redact
 from tenter.workbench.doctor.examine import Report, examine
+from tenter.workbench.doctor.inventory import Runnable
 from tenter.workbench.doctor.repairs import plan_changes
 from tenter.workbench.doctor.rules import LEVELS
 
@@ -103,12 +104,14 @@ def _indented(text: str, depth: int) -> str:
 
 
 def _show_runnables(report: Report, project: Project) -> None:
-    by_file = sorted(report.runnables, key=lambda each: each.file)
-    for file, runnables in itertools.groupby(by_file, key=lambda each: each.file):
+    files: dict[Path, dict[Runnable, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for each in report.runnables:
+        files[each.file][structs.replace(each, when="")].append(each.when)
+    for file, occasions in files.items():
         out.print(_safe(project.display(file)), style="bold")
-        for each in runnables:
+        for each, whens in occasions.items():
             off = f" (off: {each.off})" if each.off else ""
-            out.print(_indented(each.when + off, 2), style="cyan")
+            out.print(_indented(", ".join(whens) + off, 2), style="cyan")
             out.print(_indented(each.runs, 4))
             for script in each.scripts:
                 out.print(_indented(f"runs {project.display(script)}", 6), style="dim")
@@ -118,8 +121,8 @@ def _show_runnables(report: Report, project: Project) -> None:
 def _show_probes(report: Report) -> None:
     for probe in report.probes:
         result = "failed" if probe.failure else probe.decision or "passed"
-        line = f"{probe.seconds * 1000:7.0f} ms  {result:7} {probe.event}  {probe.command}"
-        out.print(_safe(" ".join(line.splitlines())))
+        command = one_line(redact(probe.command))
+        out.print(f"{probe.seconds * 1000:7.0f} ms  {result:7} {probe.event}  {command}")
     if report.probes:
         out.print()
 

@@ -202,6 +202,7 @@ OTHERS = [
     ("dead-comparison", "`true`", sh(STOP_CHECK % "True", on="Stop"), sh(STOP_CHECK % "true", on="Stop")),
     ("lost-export", "CLAUDE_ENV_FILE", sh("export STAGE=dev", on="SessionStart"), sh("export LANG=C; git status", on="SessionStart")),
     ("wrong-exit-code", "pytest", inline("pytest -q", "Stop"), inline("pytest -q >&2 || exit 2", "Stop")),
+    ("lost-verdict", "never blocks", inline("pytest | tail -5", "Stop"), inline("pytest >> log", "Stop")),
     ("missing-reason", "stdout", inline("pytest -q || exit 2", "Stop"), inline('out=$(pytest -q) || { echo "$out" >&2; exit 2; }', "Stop")),
     ("missing-reason", "2>/dev/null", sh(command="%s 2>/dev/null"), sh(command="%s >/dev/null")),
     ("missing-reason", "stdout", js_if("console.log('No'); process.exit(2);"), sh_if("{ echo No; echo Never; } >&2; exit 2")),

@@ -85,6 +85,16 @@ def test_an_old_client_is_named_without_running_it(box):
     assert not (box.root / "ran").exists()
 
 
+def test_modules_are_looked_for_behind_a_version_managers_shim(box):
+    manager = {
+        "pyenv/shims/python3": "",
+        "pyenv/versions/3.12/lib/python3.12/site-packages/here.py": "",
+    }
+    box.env["PATH"] = f"{box.root / 'pyenv/shims'}{os.pathsep}{box.env['PATH']}"
+    (finding,) = faults(box, manager | py("import here, nowhere"))
+    assert "`nowhere`" in finding.message
+
+
 def test_a_check_without_its_tool_is_named(box):
     config = '[[check]]\nuse = "clippy"\n[[check]]\nuse = "ruff"\n'
     box.trust()

@@ -1,5 +1,6 @@
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +14,9 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the set-ups are
 
 CASES_FILE = SHARED / "cases" / "doctor.jsonl"
 CASES = [*map(json.loads, CASES_FILE.read_text().splitlines())] if CASES_FILE.exists() else []
+# Model-labelled: other spellings of the same faults, and, with no rule, sound set-ups.
+VARIATIONS_FILE = Path(__file__).with_name("variations.jsonl")
+VARIATIONS = [*map(json.loads, VARIATIONS_FILE.read_text(encoding="utf-8").splitlines())]
 
 
 def each(pairs):
@@ -39,6 +43,13 @@ def test_the_client_agrees_that_only_the_sound_guard_works(box, rule, words, bro
         lay_out(box, files)
         box.drive([bash_step("touch forbidden")])
         assert (box.root / "forbidden").exists() == is_made, name
+
+
+@pytest.mark.parametrize("case", VARIATIONS, ids=lambda case: case["id"])
+def test_a_variation(box, case):
+    plain = case.get("without_run_bit", ())
+    found = faults(box, {n: Plain(c) if n in plain else c for n, c in case["files"].items()})
+    assert case["rule"] in [each.rule for each in found] if case["rule"] else not found, found
 
 
 def test_every_rule_that_needs_no_run_or_install_has_a_pair():

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from tenter.redact import redact
 from tenter.workbench.doctor.rules import RULES, Level
 
 _QUOTE_LIMIT = 110
@@ -48,5 +49,5 @@ class Finding(Struct, frozen=True):
 
 
 def quote(code: str) -> str:
-    line = " ".join(code.split())
+    line = " ".join(redact(code).split())  # before it is cut, which could hide a token's shape
     return f"`{line}`" if len(line) <= _QUOTE_LIMIT else f"`{line[:_QUOTE_LIMIT]}…`"

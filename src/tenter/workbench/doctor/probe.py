@@ -52,6 +52,7 @@ def probe_hooks(
             _copy_own_scripts(live, home_folder(env), home)
         clean = {name: env[name] for name in _KEPT_VARIABLES if name in env}
         clean |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(home))
+        clean["TENTER_RESIDENT"] = "0"  # or Tenter's own hook would leave a process behind
         moved = structs.replace(setup, launch=copy)
         simulator = Simulator(moved, clean, longest_wait=_LONGEST_WAIT_SECONDS)
         for subject in live:

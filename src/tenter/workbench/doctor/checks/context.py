@@ -15,7 +15,8 @@ from tenter.workbench.plugins import dig
 _ADVICE = re.compile(
     r"\b(remember|reminder|don't forget|do not forget|make sure|be sure|please|you (must|should)"
     r"|before you|always|never|claude[,:]|(house|project|team) (rule|note)s?|conventions?)"
-    r"|(^|[.;:] )\s*(run|use|fix|add|update|resolve|remove|consider|avoid|prefer|keep|do not) \w+ \w",
+    r"|(^|[.;:] )\s*(run|use|fix|add|update|resolve|remove|consider|avoid|prefer|keep|do not)"
+    r" (\w+ \w|it\b)",
     re.IGNORECASE,
 )
 _TO_THE_MODEL = re.compile(
@@ -57,7 +58,7 @@ def _why_unseen(subject: Subject, step: Output, is_shown: bool) -> tuple[str, st
     later = subject.trace.steps[subject.trace.steps.index(step) :]
     exits = [s for s in later if isinstance(s, Exit) and s.reaches_client and step.may_precede(s)]
     if is_shown:
-        if not _is_sentence(said):
+        if not (_is_sentence(said) or _ADVICE.search(said)):
             return None
         if subject.in_background:
             return "gives context, but an `async` hook's plain output is dropped", "Remove `async`."
@@ -95,11 +96,14 @@ def _check_worktree(subject: Subject) -> Iterator[Finding]:
     printed = [step for step in trace.all(Output) if step.stream == "stdout"]
     last = fill(printed[-1].text, "x").strip() if printed else ""
     prints_path = last and (last.startswith(("/", "{")) or " " not in last)
-    if trace.sources and not prints_path and not (trace.opaque and printed):
+    creates = any(
+        map(trace.mentions, ("worktree", "mkdir", "makedirs", "clone", "checkout", "cp "))
+    )
+    if trace.sources and not (prints_path and creates) and not (trace.opaque and printed):
         yield Finding(
             "worktree-observer",
             subject.place(),
             "A WorktreeCreate hook replaces the client's own worktree creation, but this one "
-            "prints no path on stdout, so creating a worktree fails.",
+            "does not make one and print its path on stdout, so creating a worktree fails.",
             "Create the worktree and print only its absolute path, or remove the hook.",
         )

@@ -136,6 +136,10 @@ def _check_placeholders(subject: Subject) -> Iterator[Finding]:
 def check_remote(subject: Subject, servers: Collection[str]) -> Iterator[Finding]:
     handler = subject.handler
     if isinstance(handler, HttpHandler):
+        if not handler.url.strip().lower().startswith(("http://", "https://")):
+            message = f"The URL {quote(handler.url)} is not HTTP, so the hook is never called."
+            fix = "Write `http://host:port/path`; a unix socket is not supported."
+            yield Finding("invalid-handler", subject.place("url"), message, fix)
         for name in re.findall(r"\$\{?([A-Z_][A-Z0-9_]*)", " ".join(handler.headers.values())):
             if name not in handler.allowed_env_vars:
                 yield Finding(

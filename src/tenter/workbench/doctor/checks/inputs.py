@@ -34,6 +34,14 @@ _PROJECT_DIR = re.compile(
     r"CLAUDE_(CODE_)?(PROJECT|WORKSPACE|WORKING|ROOT|REPO)(_?(DIR|ROOT|PATH))?"
 )
 _BASH_RESPONSE = re.compile(r"exit_?(code|status)|return_?code|status|success|output|code", re.I)
+# Reading one of these on another event shows that the hook is registered for the wrong one.
+_TELLING_FIELDS = {
+    "tool_response": "PostToolUse",
+    "tool_input": "PreToolUse and PostToolUse",
+    "error": "PostToolUseFailure",
+    "stop_hook_active": "Stop",
+    "prompt": "UserPromptSubmit",
+}
 _ALWAYS_EMPTY = "so the hook always sees an empty value"
 
 
@@ -91,7 +99,11 @@ def _variable_fix(subject: Subject, step: VariableRead, read: set[str]) -> str:
 
 def _check_stdin(subject: Subject) -> Iterator[Finding]:
     reads = subject.trace.all(StdinRead)
-    arguments = [step for step in subject.trace.all(ArgumentRead) if not step.branch]
+    arguments = [
+        step
+        for step in subject.trace.all(ArgumentRead)
+        if not step.is_chosen and not (step.branch and step.place.code.startswith("case"))
+    ]  # a `case` in a loop parses options
     if arguments and not reads and not subject.trace.opaque:
         yield Finding(
             "input-as-argument",
@@ -121,12 +133,18 @@ def _field_fault(subject: Subject, step: FieldRead, read: set[str]) -> tuple[str
     if top not in fields:
         meant = tuple(f for f in fields_meant_by(top) if f.partition(".")[0] in fields)
         specific = {path.partition(".")[0] for path in read} & (fields - payload_fields("Setup"))
-        if subject.shares(step) or _is_read(meant, read) or (specific and not meant):
+        is_foreign = top in _TELLING_FIELDS and not read & {"hook_event_name", "tool_response"}
+        if (
+            subject.shares(step)
+            or _is_read(meant, read)
+            or (specific and not (meant or is_foreign))
+        ):
             return None
         if any(path.startswith(f"{top}.") for path in read) and not inner:
             return None  # reported with its full path
         own = ", ".join(sorted(fields - payload_fields("Setup") - {"mcp_server"})) or "trigger"
         fix = f"Read `{meant[0]}`." if meant else f"{event} has: {own}."
+        fix += f" `{top}` is in {_TELLING_FIELDS[top]}." if is_foreign else ""
         return f"the {event} payload has no field `{top}`, {_ALWAYS_EMPTY}", fix
     if top == "tool_input" and inner:
         return _input_fault(subject, inner[0], read)

@@ -13,6 +13,7 @@ from tenter.protocol.shapes import key_names, spell
 from tenter.protocol.specs import SPECS
 from tenter.workbench.doctor.document import Document, read_bytes
 from tenter.workbench.doctor.findings import Finding, Place, Repair, quote
+from tenter.workbench.plugins import dig
 from tenter.workbench.sources import Setup, Source
 
 _SHAPE = '{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", ...}]}]}}'
@@ -49,7 +50,7 @@ _BEHAVIOUR = re.compile(
     re.IGNORECASE,
 )
 _KEYS = ("matcher", *key_names(CommandHandler))
-_SETTINGS_LIKE = (".claude/*", ".claude/hooks/*", ".claude/settings/*", "[.cC]*laude*/settings*")
+_SETTINGS_LIKE = (".claude/*", ".claude/hooks/*", ".claude/settings/*", "[.cC]*laude*/*")
 _IN_ROOT = ("settings.json", "hooks.json", ".claude*", "claude*", ".mcp.json")
 _DATA_FILE = re.compile(r"\.(json[c5]?|ya?ml|toml)(\.\w+)?$", re.IGNORECASE)
 _COPY = re.compile(r"example|sample|template|back|\.bak|old|orig|schema|dist", re.IGNORECASE)
@@ -62,6 +63,13 @@ def check_file(source: Source, document: Document) -> Iterator[Finding]:
     for problem in source.settings.problems:
         if problem.consequence == "void" or not _is_remark(problem):
             yield _from_problem(problem, source, document)
+    for key, value in source.settings.data.items():
+        inner = dig(value, "hooks") if key != "hooks" and not source.settings.voided_by else None
+        if isinstance(inner, dict) and inner.keys() & SPECS.keys():
+            message = f"`hooks` is nested inside `{key}`, and not at the top level."
+            yield _from_problem(
+                Problem("misplaced-hooks", (key,), message, "dropped"), source, document
+            )
     if source.skipped and source.settings.declared:
         yield Finding(
             "hooks-off",

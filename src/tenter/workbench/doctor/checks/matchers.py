@@ -124,7 +124,7 @@ def check_condition(subject: Subject, siblings: Sequence[Subject]) -> Iterator[F
     condition = subject.handler.condition
     if not condition:
         return
-    if fault := _condition_fault(subject, condition.strip()):
+    if fault := _condition_fault(subject, condition):
         message = f'The "if" condition {quote(condition)} {fault[0]}, {_NEVER}.'
         yield Finding("dead-condition", subject.place("if"), message, fault[1])
         return
@@ -150,7 +150,7 @@ def _condition_fault(subject: Subject, condition: str) -> tuple[str, str] | None
     if rule is None:
         return "is not a permission rule", "Write one rule, such as `Bash(git push *)`."
     tool = rule[1]
-    if tool.startswith("mcp__") or tool == "*":
+    if tool.startswith("mcp__"):
         return None
     if tool not in TOOLS:
         return "names no tool (names are case-sensitive)", "Name a tool." + did_you_mean(

@@ -9,7 +9,7 @@ from tenter.protocol.outputs import TOP_LEVEL_KEYS, Reading, read_json
 from tenter.protocol.shapes import ShapeError
 from tenter.protocol.specs import CONTEXT, SPECS
 from tenter.workbench.doctor.findings import Finding, quote
-from tenter.workbench.doctor.reading.text import HOLE, fill, is_known
+from tenter.workbench.doctor.reading.text import HOLE, RAW, fill, is_known
 from tenter.workbench.doctor.reading.trace import Exit, Output
 from tenter.workbench.doctor.subject import Subject, decision_of
 from tenter.workbench.plugins import dig
@@ -171,7 +171,7 @@ def _check_company(subject: Subject, step: Output) -> Iterator[Finding]:
             continue  # itself, or another value of the same statement
         is_before = index < position
         together = other.goes_with(step) if is_before else step.goes_with(other)
-        if together and fill(other.text, "").strip():
+        if together and (fill(other.text, "").strip() or RAW in other.text):
             order = "before" if is_before else "after"
             what = "a second JSON object" if other.reply is not None else "plain text"
             yield Finding(

@@ -11,7 +11,7 @@ from tenter.workbench.doctor.subject import Subject, decision_of
 
 _REFUSES = re.compile(
     r"\b(block(ed|ing)?|den(y|ied)|refus\w+|reject\w*|forbid\w*|prohibit\w+|protected|disallow\w*"
-    r"|not (allowed|permitted)|must not|may not|off.limits|against the|dangerous)\b",
+    r"|not (allowed|permitted)|must not|may not|off.limits|against the)\b",
     re.IGNORECASE,
 )
 _FAILS = re.compile(r"\b(fail\w*|fix|must|before|errors?|invalid|broken|please)\b", re.IGNORECASE)
@@ -67,14 +67,19 @@ def _check_exit_codes(subject: Subject) -> Iterator[Finding]:
     for step in subject.steps(Output):
         said = fill(step.text, " ")
         is_refusal = _REFUSES.search(said) and not _ONLY_WARNS.search(said)
-        if is_refusal and step.stream != "elsewhere" and step.depends_on("payload"):
+        is_context = subject.event == "UserPromptSubmit" and step.stream == "stdout"
+        if (
+            is_refusal
+            and step.stream != "elsewhere"
+            and not is_context
+            and step.depends_on("payload")
+        ):
             yield Finding(
                 "no-verdict",
                 step.place,
                 f"{step.place.quoted} announces a refusal, but the hook then ends with exit 0 and "
                 "no JSON decision, so nothing is blocked.",
                 _EXIT_2,
-                doubtful=subject.event != "PreToolUse" and step.stream == "stdout",
             )
 
 
@@ -83,7 +88,8 @@ def _is_meant_to_block(subject: Subject, step: Exit) -> bool:
     if step.depends_on("error") or any(each in subject.refusals for each in outputs):
         return False
     if step.checker:
-        return not subject.refusals
+        is_logged = any(each.stream == "elsewhere" for each in outputs[-1:])
+        return not (subject.refusals or (is_logged and ">>" in step.place.code))
     said = _words(outputs)
     if _ONLY_WARNS.search(said) and not said.lstrip("❌🚫⛔ [").lower().startswith("blocked"):
         return False
@@ -99,6 +105,13 @@ def _is_meant_to_block(subject: Subject, step: Exit) -> bool:
 
 def _check_lost(subject: Subject) -> Iterator[Finding]:
     for step in subject.steps(Exit):
+        if step.checker and step.lost_to and _is_idle_gate(subject, step):
+            yield Finding(
+                "lost-verdict",
+                step.place,
+                f"{step.place.quoted} {step.how_lost}, so its failure never blocks.",
+                "Drop the pipe, and append `>&2 || exit 2`.",
+            )
         if step.code == 2 and step.lost_to and not step.depends_on("error"):
             if any(each in subject.refusals for each in subject.said_with(step)):
                 continue
@@ -109,6 +122,11 @@ def _check_lost(subject: Subject) -> Iterator[Finding]:
                 "client gets another exit code, and nothing is blocked.",
                 "Let the exit status through, so that the hook itself ends with exit 2.",
             )
+
+
+def _is_idle_gate(subject: Subject, step: Exit) -> bool:
+    is_shortened = re.search(r"\| *(tail|head)\b[^>|]*$", step.place.code)
+    return bool(is_shortened) and subject.event in STOP_EVENTS and not subject.may_refuse
 
 
 def _misplaced_refusal(subject: Subject, step: Step) -> Finding | None:

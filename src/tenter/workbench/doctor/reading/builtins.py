@@ -13,7 +13,7 @@ from tenter.workbench.doctor.reading.shell_state import ShellState
 from tenter.workbench.doctor.reading.shell_tests import run_test
 from tenter.workbench.doctor.reading.text import HOLE, RAW, blur, is_known
 from tenter.workbench.doctor.reading.trace import ArgumentRead, Ending, Exit, Export
-from tenter.workbench.doctor.reading.values import settled, variants
+from tenter.workbench.doctor.reading.values import Choice, settled, variants
 from tenter.workbench.doctor.vocabulary import words as split
 
 _DECLARERS = ("export", "local", "readonly", "declare", "typeset")
@@ -24,6 +24,34 @@ _FORMAT = re.compile(r"%%|%[-+#0-9.]*[a-zA-Z]")
 
 
 def run_command(shell: ShellState, command: syntax.Command) -> Ending:
+    """A reply that holds a variable such as `$decision` is read once for each of its values."""
+    name = _deciding_variable(shell, command)
+    if name is None:
+        return _run_once(shell, command)
+    choice, before = shell.variables[name], shell.trace.branch
+    for value, branch in variants(settled(choice, before), before):
+        shell.variables[name], shell.trace.branch = value or HOLE, branch
+        _run_once(shell, command)
+    shell.variables[name], shell.trace.branch = choice, before
+    return None
+
+
+def _deciding_variable(shell: ShellState, command: syntax.Command) -> str | None:
+    code = " ".join(word.source for word in command.words)
+    if shell.streams.stdout != "stdout" or not re.match(
+        r"(echo|printf|jq -\w*n).*ecision", code, re.S
+    ):
+        return None
+    for name in re.findall(r"\$\{?(\w+)", code):
+        value = shell.variables.get(name)
+        if isinstance(value, Choice) and any(
+            each in ("deny", "block") for each, _ in value.options
+        ):
+            return str(name)
+    return None
+
+
+def _run_once(shell: ShellState, command: syntax.Command) -> Ending:
     place = shell.place
     for assignment in command.assignments:
         _assign(shell, assignment)

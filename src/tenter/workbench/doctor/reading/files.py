@@ -63,14 +63,14 @@ def report_missing(trace: Trace, path: Path, place: Place, *, exits_2: bool = Fa
         siblings = os.listdir(path.parent)
     except (OSError, ValueError):
         siblings = []
-    blocks = "the interpreter exits 2, which blocks every matching event"
+    result = "Python exits 2, which blocks every matching event" if exits_2 else FAILS_OPEN
     fix = "Create the missing file, or correct the path." + did_you_mean(path.name, siblings)
     if re.search("[$~]", str(path)):
         fix = "A variable or `~` is not expanded in single quotes, nor `~` in any quotes."
     trace.report(
         "missing-file",
         place,
-        f"{shown(trace, path)} does not exist as a file (not found): {blocks if exits_2 else FAILS_OPEN}.",
+        f"The file {shown(trace, path)} does not exist (not found): {result}.",
         fix,
     )
 

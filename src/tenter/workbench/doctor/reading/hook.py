@@ -30,10 +30,12 @@ def read_hook(subject: Subject, handler: CommandHandler) -> None:
             shell.run_source(source)
         else:
             _read_exec_form(shell, [handler.command, *handler.args])
-    except (TooMuchCodeError, RecursionError):
+    except (TooMuchCodeError, RecursionError, OSError):
         # Half a trace would show faults that the rest may mend.
         trace.steps, trace.opaque = [], True
-        message = f"The code of {place.quoted} is too large or too deeply nested to read in full."
+        message = (
+            f"The code of {place.quoted} is too large, too deep or unreadable, and is unchecked."
+        )
         trace.report("unread-code", place, message, "Try it with `tenter doctor --run`.")
     if re.search(r"[^&>]&\s*$", handler.command):
         for step in trace.all(Exit):

@@ -1,5 +1,6 @@
 """Start a program: look through wrappers, find its file, and follow it in its own language."""
 
+import itertools
 import os
 import re
 import sys
@@ -12,7 +13,7 @@ from tenter.workbench.doctor.reading.code import Code
 from tenter.workbench.doctor.reading.modules import Modules
 from tenter.workbench.doctor.reading.quoting import check_xargs
 from tenter.workbench.doctor.reading.shell_state import ShellState
-from tenter.workbench.doctor.reading.text import FILE_PATH, HOLE, is_known
+from tenter.workbench.doctor.reading.text import FILE_PATH, HOLE, blur, is_known
 from tenter.workbench.doctor.reading.trace import SPENT, Ending, Source
 from tenter.workbench.doctor.reading.utilities import follow_program, follow_unknown, is_checker
 
@@ -48,9 +49,19 @@ def launch(shell: ShellState, argv: list[str], *, by_shell: bool = True) -> None
         return _through_runner(shell, argv)
     if language := files.language_of(name):
         return _interpret(shell, language, argv, _interpreter_path(shell, name))
-    if base == "xargs" and not re.search(r" -[0Id]| --null", " ".join(argv)):
+    return _through_xargs(shell, argv) if base == "xargs" else follow_program(shell, argv)
+
+
+def _through_xargs(shell: ShellState, argv: list[str]) -> None:
+    if not re.search(r" -[0Id]| --null", " ".join(argv)):
         check_xargs(shell)
-    return follow_program(shell, argv)
+    given = blur(shell.trace.read_stdin(shell.streams, shell.place))
+    words = [word for before, word in itertools.pairwise(argv) if before not in ("-I", "-d")]
+    inner = list(itertools.dropwhile(_is_option, words)) or ["true"]
+    child = shell.copy(replace(shell.streams, stdin=""))
+    launch(child, [*(word.replace("{}", given) for word in inner), given])
+    for step in child.pending:
+        step.swallow(shell.place, "goes through `xargs`, which turns any failure into exit 123")
 
 
 def _is_option(word: str) -> bool:

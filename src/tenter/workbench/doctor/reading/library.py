@@ -13,6 +13,7 @@ from tenter.workbench.doctor.reading.text import (
     blur,
     field_of,
     field_text,
+    fill,
     from_payload,
     is_known,
 )
@@ -195,7 +196,7 @@ def _write(code: "Code", sink: Sink, call: Call) -> None:
 
 def leave(code: "Code", status: Value, place: Place) -> None:
     for value, branch in variants(status, code.trace.branch):
-        if isinstance(value, str) and value.strip(HOLE) and " " in value and code.is_python:
+        if isinstance(value, str) and fill(value, "") and code.is_python:
             code.trace.steps.append(Output(place, branch, "stderr", value))
             value = 1  # Python prints a message given to `exit`, and exits 1
         number = 0 if value is None else int(value) if isinstance(value, int) else None

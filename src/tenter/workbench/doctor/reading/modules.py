@@ -38,8 +38,10 @@ class Modules:
     def _syntax_error(self, source: Source, row: int, cause: str) -> None:
         if is_known(source.text):
             place = source.place(row, source.lines[min(row, len(source.lines)) - 1])
-            message = f"There is a syntax error at {place.quoted}: {cause}. {_CRASHES}"
-            self.trace.report("syntax-error", place, message, "Correct the syntax, so it parses.")
+            message = f"{source.file.name} has a syntax error at {place.quoted}: {cause}."
+            self.trace.report(
+                "syntax-error", place, f"{message} {_CRASHES}", "Correct the syntax, so it parses."
+            )
 
     def _parse_python(self, source: Source) -> ast.Module | None:
         try:
@@ -132,8 +134,11 @@ class Modules:
 
 
 def _site_folders(python: Path, trace: Trace) -> list[Path]:
-    """Where that Python keeps its packages. Empty if its layout is unknown, as with a shim."""
+    """Where that Python keeps its packages. Empty if its layout is unknown."""
     prefixes = [python.parent.parent, python.resolve().parent.parent]
+    if python.parent.name == "shims":  # of pyenv, asdf or mise: any version may be the one
+        manager = python.parent.parent
+        prefixes = [*manager.glob("versions/*"), *manager.glob("installs/python/*"), Path("/usr")]
     layouts = ("lib/python3*/*-packages", "local/lib/python3*/*-packages", "Lib/site-packages")
     folders = [folder for p in prefixes for layout in layouts for folder in p.glob(layout)]
     if not folders:

@@ -57,8 +57,8 @@ class Shell(ShellState):
             self.trace.report(
                 "syntax-error",
                 source.place(int(row[1]) if row else 1, ""),
-                f"The shell code has a syntax error: {cause}. The shell then exits 2, which "
-                "blocks every matching event.",
+                f"The shell code in {source.file.name} has a syntax error: {cause}. The shell "
+                "then exits 2, which blocks every matching event.",
                 "Correct the syntax; `bash -n` shows where it doesn't parse.",
             )
 

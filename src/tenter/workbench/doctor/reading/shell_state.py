@@ -173,6 +173,8 @@ class ShellState(ABC):
             if not (part.operand and part.operand.source.strip("\"'")):
                 self.trace.steps.append(ArgumentRead(self.place, self.trace.branch))
             return "" if has_default else HOLE
+        if name in ("@", "*") and not (self.arguments or self.may_return):
+            self.trace.steps.append(ArgumentRead(self.place, self.trace.branch))
         if name == "PWD":
             return self.cwd or HOLE
         if name in self.trace.env:

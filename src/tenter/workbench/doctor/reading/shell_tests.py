@@ -32,7 +32,8 @@ def run_test(shell: ShellState, words: list[syntax.Word], *, takes_globs: bool) 
 
 def _check_glob(shell: ShellState, subject: str, pattern: syntax.Word, takes_globs: bool) -> None:
     is_glob = re.fullmatch(r"""["']?\*[^*$]{2,}\*?["']?""", pattern.source)
-    if is_glob and field_of(subject) and (pattern.source[0] != "*" or not takes_globs):
+    holds_no_glob = (field_of(subject) or ("",))[-1] in ("command", "file_path", "prompt")
+    if is_glob and holds_no_glob and (pattern.source[0] != "*" or not takes_globs):
         shell.trace.report(
             "dead-comparison",
             shell.place,

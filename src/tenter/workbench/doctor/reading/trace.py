@@ -20,6 +20,7 @@ from tenter.workbench.doctor.reading.text import (
 )
 
 MAX_WORK = 300_000  # nodes visited for one hook
+MAX_STEPS = 5_000
 SPENT = f"{HOLE}spent"  # as the stdin of an interpreter that has read its code from there
 _ROUTING_FIELDS = {"", "tool_name", "hook_event_name", "stop_hook_active"}
 
@@ -52,6 +53,10 @@ class Step:
 
     def depends_on(self, cause: Cause) -> bool:
         return any(arm.cause == cause for arm in self.branch)
+
+    @property
+    def is_chosen(self) -> bool:
+        return any(arm.positive for arm in self.branch)
 
     def may_precede(self, later: "Step") -> bool:
         return may_lead(self.branch, later.branch)
@@ -205,7 +210,7 @@ class Trace:
 
     def spend(self) -> None:
         self._work += 1
-        if self._work > MAX_WORK:
+        if self._work > MAX_WORK or len(self.steps) > MAX_STEPS:
             raise TooMuchCodeError
 
     def touch(self, text: str) -> str:
