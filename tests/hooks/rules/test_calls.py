@@ -83,7 +83,7 @@ def test_reading_counts_when_asked_for(box):
     assert box.pre("Read", {"file_path": str(box.root / "answers/1.txt")}).stopped
     assert box.bash("head answers/1.txt").stopped
     assert box.bash("grep 42 answers/*").stopped
-    assert box.pre("Grep", {"pattern": "42", "output_mode": "content"}).stopped
+    assert box.pre("Grep", {"pattern": "42", "path": "answers"}).stopped
     assert box.bash("ls").silent
 
 

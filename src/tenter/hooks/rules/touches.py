@@ -25,12 +25,20 @@ def touches(rule: RuleConfig, event: PreToolUse, context: HookContext) -> Iterat
     """A rule with no `path` is about every file."""
     counted = _counted(rule, event)
     patterns = Patterns(listed(rule.path), context.project)
-    for effect in context.effects:
+    for effect in (*context.effects, *_searched_folder(event, context)):
         if effect.host is None:
             for verb, path in _reached(effect, counted, deep=not rule.content):
                 spellings = (path, resolve(path, follow=verb != "deletes"))
                 if not rule.path or any(map(patterns.holding, spellings)):
                     yield Touch(verb, path, effect)
+
+
+def _searched_folder(event: PreToolUse, context: HookContext) -> Iterator[Read]:
+    """Of a folder that is searched, the effects name only the secret files."""
+    if isinstance(grep := event.input, GrepInput):
+        folder = context.cwd / (grep.path or "")
+        if os.path.isdir(folder):
+            yield Read(path=folder / "*", use="shown")
 
 
 def _counted(rule: RuleConfig, event: PreToolUse) -> tuple[Access, ...]:
