@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
+from tenter.caching import cached_property
 from tenter.protocol.handlers import TOOL_EVENTS, CommandHandler, Handler
 from tenter.protocol.matcher import matches
 from tenter.protocol.shapes import Keys

@@ -3,10 +3,10 @@
 import contextlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+from tenter.caching import cached_property
 from tenter.workbench.doctor.findings import Finding, Place, Repair
 from tenter.workbench.doctor.reading.text import (
     HOLE,
