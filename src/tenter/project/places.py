@@ -4,10 +4,10 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from tenter.caching import cached_property
 from tenter.errors import TenterError
 from tenter.files import read_text
 from tenter.project.folders import client_folder

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
 
+from tenter.caching import cached_property
 from tenter.files import Stamp, stamp
 from tenter.project.credentials import credentials_in, head_of
 from tenter.project.patterns import Patterns, fold
@@ -35,7 +36,7 @@ _ALWAYS = re.compile(
     | \.gnupg/(private-keys-v1\.d/.+|secring\.gpg) | \.password-store/.+\.gpg | sops/age/keys\.txt
     | huggingface/(token|stored_tokens) | \.kaggle/kaggle\.json | \.codex/auth\.json
     | \.ssh/(?!config|known_hosts|authorized_keys|allowed_signers|rc$)[^/]+
-    )$ | ^/etc/(g?shadow-?|ssh/ssh_host_[^/]+_key)$ | ^/proc/[^/]+/environ$ | ^/run/secrets/.+""",
+    )$ | ^/etc/(g?shadow-?|ssh/ssh_host_[^/]+_key)$ | ^/run/secrets/.+""",
     re.VERBOSE,
 )
 _IN_SECRETS_FOLDER = re.compile(r"/\.?(secrets|credentials)/")
@@ -85,7 +86,7 @@ class Secrets:
         found = _candidates(folder, self._patterns, max_folders)
         return [Path(file) for file in found if self._is_secret(file)]
 
-    @functools.cached_property
+    @cached_property
     def _files(self) -> list[Path]:
         return self.under(self._root)
 

@@ -17,7 +17,7 @@ migration
     ssh non-prod 'alembic upgrade head'
 pass
     dbt run --target preprod
-    sqlite3 x.db < migrations/0001_init.sql && sqlite3 x.db < sql/reset.sql
+    cp data/local.db x.db && sqlite3 x.db < sql/reset.sql
     sqlite3 build/test.db 'drop table orders'
 """)
 def test_verdict(rule_for, command, state, rule):

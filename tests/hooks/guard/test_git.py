@@ -1,3 +1,7 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tenter.effects.programs.git import SUBCOMMANDS
 from tests.hooks.guard.table import verdicts
 
 
@@ -148,3 +152,68 @@ def test_a_repository_with_no_commit(box):
     box.git("add", "a.py")
     assert "a.py" in box.bash("git reset --hard").reason
     assert box.bash("git stash drop; git branch -D x; git push origin -d x; git commit -m x").silent
+
+
+WORDS = [
+    "-f",
+    "-d",
+    "-D",
+    "-B",
+    "-M",
+    "-u",
+    "-e",
+    "-x",
+    "-R",
+    "--",
+    "-",
+    "--hard",
+    "--force",
+    "--delete",
+    "--all",
+    "--global",
+    "--root",
+    "--name-only",
+    "--add",
+    "--pathspec-from-file=-",
+    "--no-index",
+    ".",
+    "..",
+    "/",
+    "src",
+    ":/",
+    ":!src",
+    "':(bad)'",
+    "''",
+    "'*'",
+    ":",
+    "+",
+    "HEAD",
+    "main",
+    "spike",
+    "@{u}",
+    ".env",
+    "origin",
+    "add",
+    "remove",
+    "drop",
+    "expire",
+    "foreach",
+    "set",
+    "$(./unknown)",
+    "$'a\\nb'",
+    "'['",
+    "é",
+]
+
+
+@given(
+    st.sampled_from(["", "-C missing", "-C ~", "-C $(./unknown)", "-C .git"]),
+    st.sampled_from(sorted(SUBCOMMANDS)),
+    st.lists(st.sampled_from(WORDS), max_size=4),
+    st.sampled_from(["", "| xargs rm", "; git commit -m x; git reset --hard"]),
+)
+def test_any_git_command_gets_a_verdict(bench, where, name, words, rest):
+    command = " ".join(["git", where, name, *words, rest])
+    outcome = bench.judge({"id": "", "tool": "Bash", "input": {"command": command}})
+    # What git itself would refuse may be stopped, in git's words.
+    assert not outcome.failed or " failed in " in outcome.said

@@ -23,6 +23,11 @@ def test_the_shared_cases(bench):
     assert wrong_verdicts(bench, [SHARED / "guard" / "cases.jsonl"]) == []
 
 
+@pytest.mark.parametrize("file", sorted(score.CASES.glob("*.jsonl")), ids=lambda file: file.stem)
+def test_the_benchmarks_cases(bench, file):
+    assert wrong_verdicts(bench, [file]) == []
+
+
 def test_the_config_knows_every_rule():
     assert sorted(rule.name for rule in RULES) == sorted(get_args(RuleName))
 

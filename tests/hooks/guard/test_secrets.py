@@ -9,11 +9,11 @@ secret-read
     cat src/../settings.txt
     cp .env /tmp/x && cat /tmp/x
     cp .env docs/env.txt
+    cat .env >> README.md
     base64 certs/server.key
     cat ~/.kube/config ~/.netrc
     grep -r fake ~/.aws
     cat ~/.npmrc
-    cat /proc/self/environ
     git show HEAD:.env
     git diff --no-index .env.example .env
     git grep --no-index TOKEN
@@ -32,7 +32,7 @@ secret-change
     echo DEBUG=1 >> .env
     sed -i s/a/b/ settings.txt
     rm certs/server.key
-    mv .env env.txt
+    mv .env /tmp/
 pass
     cat ~/.ssh/config certs/ca.crt
     cp .env .env.backup

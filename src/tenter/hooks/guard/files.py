@@ -46,6 +46,7 @@ GIT_FOLDER = Rule(
 RULES = (UNSAVED_FILES, IGNORED_DATA, GIT_FOLDER)
 
 _MOST_COUNTED = 1000
+_WITHOUT_GIT = "No repository holds them. Move them aside, or remove each by its own name."
 _DATA = re.compile(
     r"(^|.*/)data/.*|.*\.(db|sqlite3?|duckdb|rdb|dump|[ct]sv|jsonl|parquet|xlsx?|pkl|npy|h5)"
 )
@@ -96,7 +97,8 @@ def _findings(lost: list[Entry], verb: str, scene: Scene) -> Iterator[Finding]:
     for rule, states in ((UNSAVED_FILES, ("modified", "untracked")), (IGNORED_DATA, ("ignored",))):
         groups = {s: [scene.display(e.path) for e in lost if e.state == s] for s in states}
         if parts := [such_as(names, f"{state} file") for state, names in groups.items() if names]:
-            yield Finding(rule, f"this would {verb} {', and '.join(parts)}")
+            advice = "" if scene.project.repo else _WITHOUT_GIT
+            yield Finding(rule, f"this would {verb} {', and '.join(parts)}", advice)
 
 
 def _moved(entry: Entry, path: Path, scene: Scene) -> bool:

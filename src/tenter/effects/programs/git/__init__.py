@@ -10,7 +10,7 @@ from tenter.effects.options import Options, parse_options
 from tenter.effects.programs.git import commits, reading, refs, setup, working
 from tenter.effects.programs.git.command import GitCommand
 
-_SUBCOMMANDS: dict[str, Callable[[GitCommand], None]] = {
+SUBCOMMANDS: dict[str, Callable[[GitCommand], None]] = {
     **reading.SUBCOMMANDS,
     **working.SUBCOMMANDS,
     **commits.SUBCOMMANDS,
@@ -28,7 +28,7 @@ def git(call: Call) -> None:
         return
     name, *args = options.operands
     command = GitCommand(_moved(call, options), name, _spelled_out(args), _config(call, options))
-    if subcommand := _SUBCOMMANDS.get(name):
+    if subcommand := SUBCOMMANDS.get(name):
         subcommand(command)
     elif alias := command.setting(f"alias.{name}"):
         _run_alias(command, alias, call.argv[: -len(options.operands)], call)
@@ -78,7 +78,7 @@ def _run_alias(command: GitCommand, alias: str, start: Sequence[str], call: Call
 
 def _as_subcommand(name: str) -> Program:
     def run(call: Call) -> None:
-        _SUBCOMMANDS[name](GitCommand(call, name, call.args, {}))
+        SUBCOMMANDS[name](GitCommand(call, name, call.args, {}))
 
     return run
 

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from tenter.caching import cached_property
 from tenter.effects.call import Call
 from tenter.effects.model import UNKNOWN, Sync
 from tenter.effects.options import Options, parse_options
