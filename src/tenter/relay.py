@@ -90,6 +90,9 @@ def main() -> None:
     scope = "shared" if "--shared" in sys.argv else "own"
     wakes = "--wake" in sys.argv
     left = (b"", ".", b"", False) if sys.platform == "win32" or wakes else _relay(scope)
+    import gc
+
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
     if sys.flags.no_site:
         import site
 

@@ -48,13 +48,15 @@ def _top_level(
 
 
 def build_app(first_word: str = "") -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
     app.callback()(_top_level)
     for name in [first_word] if first_word in COMMANDS else COMMANDS:
-        try:
-            module = importlib.import_module(f"tenter.cli.{COMMANDS[name]}")
-        except ModuleNotFoundError:
-            continue  # UNBUILT
+        module = importlib.import_module(f"tenter.cli.{COMMANDS[name]}")
         app.command(name)(getattr(module, name))
     return app
 

@@ -15,7 +15,7 @@ from tenter.redact import redact
 def config(
     schema: Annotated[bool, typer.Option("--schema", help="Print the JSON Schema.")] = False,
 ) -> None:
-    """Check the config, and print what is in effect here: yours, the project's and the defaults."""
+    """Check the config, and print what is in effect here."""
     if schema:
         print(schema_text())
         return

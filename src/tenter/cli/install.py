@@ -31,7 +31,7 @@ _VERDICT_STYLES = {"pass": "green", "ask": "yellow", "deny": "red"}
 
 
 def init(shared: Shared = False, user: User = False, dry_run: DryRun = False) -> None:
-    """Write a tenter.toml if there is none, trust this project, and register the hooks."""
+    """Set up this project: write a tenter.toml, and register the hooks."""
     scopes = _scopes(shared, user) or ["local"]
     project = current_project(vouched=not dry_run)
     at_home = project.root == project.home.resolve()
@@ -138,4 +138,4 @@ def _show_samples(project: Project) -> None:
         verdict = Text(f"  {trial.verdict:5}", _VERDICT_STYLES.get(trial.verdict, ""))
         out.print(verdict + printable(f"{trial.tool} {trial.subject}"))
         if trial.reason:
-            out.print(Text(printable(f"       {trial.reason}"), "dim"))
+            out.print(Text(printable(f"       {trial.reason.splitlines()[0]}"), "dim"))

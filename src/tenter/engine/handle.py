@@ -83,8 +83,6 @@ def _reply_of(hook: Builtin, context: HookContext, request: Request) -> Reply | 
             check_reply(context.event.hook_event_name, reply)
         return reply
     except Exception as error:
-        if isinstance(error, ModuleNotFoundError) and str(error.name).startswith("tenter.hooks"):
-            return None  # UNBUILT
         cause = describe_failure(error, context.env)
         failure = Happening(kind="hook", name=hook.name, outcome="error", detail=cause)
         context.happenings.append(failure)

@@ -20,7 +20,7 @@ class Seat:
 
     def take(self) -> bool:
         """Hold the seat until `leave`, or until this process ends in any way."""
-        folder = private_folder(self.socket.parent).stat()
+        folder = self.socket.parent.stat()
         if folder.st_uid != os.geteuid() or folder.st_mode & 0o077:
             raise PermissionError(f"{self.socket.parent} is not private")
         descriptor = os.open(self._lock, os.O_RDWR | os.O_CREAT, 0o600)
@@ -52,7 +52,7 @@ class Seat:
         from tenter.process.detach import module_command, start_detached
         from tenter.resident.demand import wants_resident
 
-        if wants_resident(request) and self.take():
+        if wants_resident(request) and private_folder(self.socket.parent) and self.take():
             self.leave()
             # With one arena for all threads, glibc keeps the process small.
             env = {**request.env, "MALLOC_ARENA_MAX": "1"}
