@@ -12,6 +12,7 @@ RuleName = Literal[
     "ignored-data",
     "git-folder",
     "outside-project",
+    "enclosing-folder",
     "uncommitted-work",
     "stash-drop",
     "unmerged-branch",

@@ -9,20 +9,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tenter.files import Stamp, stamp
+from tenter.redact import is_secret_name
 
 MAX_BYTES = 256 * 1024
 _SHORTEST = 6
 
-_CREDENTIAL_NAME = re.compile(
-    r"secret|token|passw(or)?d|passphrase|credential|api_?key|(^|[^a-z])"
-    r"(pass|pwd|key|auth|salt|pat|dsn|webhook)($|[^a-z])",
-    re.IGNORECASE,
-)
-_HARMLESS_NAME = re.compile(
-    r"public|publishable|(^|[_.-])(file|path|dir|name|type|ttl|length|expir[a-z]*|ur[il]|host|port"
-    r"|user(name)?|header|provider|method|mode|domain|prefix|region|algorithm|enabled|id)$",
-    re.IGNORECASE,
-)
+# A random value is a credential under any name but these.
+_PUBLIC_NAME = re.compile(r"public|publishable|(^|[_.-])(id|name|version|hash|sha)$", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
     r"[$<{%].*|(\.{0,2}|~)/[\w./-]*|[\d.:]{,9}|(.)\2*|your[-_ ].*|https?://[^/]*/?"
     r"|change_?-?me|password|postgres|secret|example|default|testing|localhost|development"
@@ -36,13 +29,6 @@ _PAIR = re.compile(
 _URL_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/]{1,200})@")
 _PASSWORD_FIELD = re.compile(r"\bpassword[ \t]+([^\s=:]\S*)|^(?:[^:\s]+:){4}(\S+)$", re.MULTILINE)
 _KEY_LINE = re.compile(r"(?:^|(?<=\\n))[A-Za-z0-9+/]{40,}={0,2}(?=$|\\n)", re.MULTILINE)
-
-
-def is_credential(name: str, value: str) -> bool:
-    """Whether a setting with this name and value should be kept from the agent."""
-    if _HARMLESS_NAME.search(name) or not _is_distinctive(value):
-        return False
-    return bool(_CREDENTIAL_NAME.search(name) or _RANDOM.fullmatch(value))
 
 
 def credentials_in(path: Path) -> frozenset[str]:
@@ -65,7 +51,7 @@ def head_of(path: Path) -> str:
 @functools.lru_cache(maxsize=256)
 def _credentials_in(path: Path, _: Stamp) -> frozenset[str]:
     text = head_of(path)
-    found = {value for name, value in _settings(path, text) if is_credential(name, value)}
+    found = {value for name, value in _settings(path, text) if _is_credential(name, value)}
     found.update(_URL_PASSWORD.findall(text), *_PASSWORD_FIELD.findall(text))
     if "PRIVATE KEY" in text:
         found.update(_KEY_LINE.findall(text))
@@ -84,6 +70,10 @@ def _settings(path: Path, text: str) -> Iterator[tuple[str, str]]:
 
         for binding in parse_stream(io.StringIO(text)):
             yield binding.key or "", binding.value or ""
+
+
+def _is_credential(name: str, value: str) -> bool:
+    return is_secret_name(name) or bool(_RANDOM.fullmatch(value) and not _PUBLIC_NAME.search(name))
 
 
 def _is_distinctive(value: str) -> bool:

@@ -5,9 +5,17 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from tenter.errors import TenterError
 from tenter.project.project import Project
+
+
+class _Rule(NamedTuple):
+    written: str
+    base: Path  # the folder that it starts from
+    prefix: str  # the same, folded
+    regex: re.Pattern[str]
 
 
 class Patterns:
@@ -26,15 +34,22 @@ class Patterns:
     def last_match(self, path: Path | str) -> str | None:
         """The pattern that decides, as it was written. It starts with `!` if it exempts."""
         text = fold(path)
-        for written, base, regex in reversed(self._rules):
-            if text.startswith(base) and regex.search(text[len(base) :]):
-                return written
+        for rule in reversed(self._rules):
+            if text.startswith(rule.prefix) and rule.regex.search(text[len(rule.prefix) :]):
+                return rule.written
         return None
 
     def holding(self, path: Path | str) -> str | None:
         """The pattern that includes this path, if any does."""
         found = self.last_match(path)
         return None if found is None or found.startswith("!") else found
+
+    def reach_under(self, folder: Path) -> list[Path]:
+        """The parts of a folder in which anything could match."""
+        start = fold(folder).rstrip("/") + "/"
+        if any(start.startswith(rule.prefix) for rule in self._rules):
+            return [folder]
+        return sorted({rule.base for rule in self._rules if rule.prefix.startswith(start)})
 
 
 def fold(path: Path | str) -> str:
@@ -43,9 +58,7 @@ def fold(path: Path | str) -> str:
 
 
 @functools.lru_cache(maxsize=64)
-def _compile(
-    patterns: tuple[str, ...], root: Path, home: Path
-) -> list[tuple[str, str, re.Pattern[str]]]:
+def _compile(patterns: tuple[str, ...], root: Path, home: Path) -> list[_Rule]:
     if not patterns:
         return []
     from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
@@ -58,7 +71,7 @@ def _compile(
             except (ValueError, re.error):
                 raise TenterError(f"`{written}` in tenter.toml is not a valid pattern.") from None
             if regex:
-                rules.append((written, fold(base).rstrip("/") + "/", regex))
+                rules.append(_Rule(written, Path(base), fold(base).rstrip("/") + "/", regex))
     return rules
 
 

@@ -46,8 +46,13 @@ class Entry(NamedTuple):
         return self.code[0] in "MAT"
 
     @property
+    def differs_from_head(self) -> bool:
+        """A conflict counts, since it may have been resolved by hand."""
+        return self.is_staged or self.is_unstaged or "U" in self.code
+
+    @property
     def is_unstaged(self) -> bool:
-        """Whether the file has content that the index lacks. A conflict's markers don't count."""
+        """Whether the file has content that the index lacks. A conflict doesn't count."""
         return self.code[1] in "MT" or self.code == " A"
 
 

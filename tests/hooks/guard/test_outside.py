@@ -18,6 +18,10 @@ outside-project
     git -C ../other commit -am wip
     ssh deploy@app.example.com 'rm -rf /var/www/shop'
     ssh deploy@app.example.com 'echo x | sudo tee /etc/hosts'
+enclosing-folder
+    rm -rf ~
+    rm -rf /
+    rm -rf ..
 pass
     mkdir -p ~/Documents
     rm -rf ~/.cache ~/.npm/_cacache

@@ -140,7 +140,7 @@ def _discarded(effect: vcs.Discard, branches: Branches, scene: Scene) -> str | N
     if effect.keeps_staged and not scene.earlier.of(vcs.Unstage):
         changed = [e for e in entries if e.is_unstaged and e.path not in saved.staged]
     else:
-        changed = [e for e in entries if e.is_unstaged or e.is_staged or e.path in saved.staged]
+        changed = [e for e in entries if e.differs_from_head or e.path in saved.staged]
     lost = [scene.display(entry.path) for entry in changed if not saved.holds(entry.path)]
     if lost:
         return f"discard uncommitted changes in {such_as(lost, 'modified file')}"

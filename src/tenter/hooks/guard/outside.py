@@ -1,4 +1,4 @@
-"""`outside`: changes beyond the project. The user may have meant them, so the guard asks."""
+"""`outside`: changes beyond the project. The user may have meant most of them."""
 
 import os
 import re
@@ -11,6 +11,7 @@ from tenter.effects.vcs import Clean, Discard, MoveBranch, Stash
 from tenter.hooks.guard.rule import Finding, Rule
 from tenter.hooks.guard.scene import Scene, verb_of
 from tenter.project.patterns import fold
+from tenter.project.places import Place, is_within, resolve
 from tenter.project.rebuildable import is_build_folder, is_by_product, is_tool_folder
 
 OUTSIDE_PROJECT = Rule(
@@ -24,7 +25,15 @@ OUTSIDE_PROJECT = Rule(
     stops="echo 'alias t=pytest' >> ~/.bashrc",
     passes="rm -rf ~/.cache/pip",
 )
-RULES = (OUTSIDE_PROJECT,)
+ENCLOSING_FOLDER = Rule(
+    "enclosing-folder",
+    "deny",
+    catches="Deleting the home folder, the root folder, or any other that holds the project.",
+    advice="Look for a stray space or an unset variable, and name only what should go.",
+    stops="rm -rf ~/ .cache",
+    passes="rm -rf ~/.cache",
+)
+RULES = (OUTSIDE_PROJECT, ENCLOSING_FOLDER)
 
 _SYSTEM = re.compile(r"/(etc|usr|bin|sbin|lib|lib64|boot|var/lib)(/.*)?|/")
 _DOTFILE = re.compile(r".*/\.(\w*rc|\w*profile|gitconfig|ssh/.*)")
@@ -41,11 +50,18 @@ def judge(effect: Effect, scene: Scene) -> Iterator[Finding]:
         case Write(host=None) | Delete(host=None):
             place = scene.changed_by(effect)
             if place and place.kind == "outside" and not _only_makes_sure(effect, scene):
-                yield Finding(OUTSIDE_PROJECT, _problem(effect, place.path, scene))
+                is_ruin = isinstance(effect, Delete) and _takes_everything(effect, place, scene)
+                rule = ENCLOSING_FOLDER if is_ruin else OUTSIDE_PROJECT
+                yield Finding(rule, _problem(effect, place.path, scene))
         case Commit() | Sync() | Discard() | Clean() | Stash() | MoveBranch() if not effect.host:
             if scene.locate(effect.folder).kind == "outside":
                 where = scene.display(effect.folder)
                 yield Finding(OUTSIDE_PROJECT, f"git would change {where}, outside the project")
+
+
+def _takes_everything(delete: Delete, place: Place, scene: Scene) -> bool:
+    kept = (scene.project.root, resolve(scene.project.home, follow=True))
+    return delete.recursive and not delete.moved_to and any(is_within(k, place.path) for k in kept)
 
 
 def _problem(effect: Effect, path: Path, scene: Scene) -> str:

@@ -35,4 +35,5 @@ def judge_effects(effects: Iterable[Effect], project: Project) -> list[Verdict]:
                     message = finding.message(effect.via).replace(UNKNOWN, "…")
                     verdicts[name] = Verdict(name, action, message)
         scene.earlier.add(effect)
-    return list(verdicts.values())
+    # Beside the loss of everything, the rest is detail.
+    return sorted(verdicts.values(), key=lambda v: v.rule != outside.ENCLOSING_FOLDER.name)

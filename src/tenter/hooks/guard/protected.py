@@ -107,18 +107,23 @@ def _judge_change(effect: Write | Delete, place: Place, scene: Scene) -> Iterato
         yield Finding(GUARD_SETTINGS, f"this would {verb} {whole}{scene.display(file)}, {purpose}")
     # The rules of the checkout that the agent is in hold in the others too.
     for project in dict.fromkeys((checkout, scene.project)):
-        if not project.config.guard.protect:
-            continue
-        inside = walk(place.path) if reaches_inside else ()
-        for path in itertools.chain(dict.fromkeys((place.path, effect.path)), inside):
-            as_here = _moved_between(path, checkout, project)
-            if (why := protection_of(as_here, project)) is not None:
-                problem = f"this would {verb} {scene.display(path)}, which is protected"
-                yield Finding(PROTECTED_PATH, problem, why)
-                return
+        paths = [_moved_between(path, checkout, project) for path in (place.path, effect.path)]
+        for path, why in _protected_among(paths, project, inside=reaches_inside):
+            problem = f"this would {verb} {project.display(path)}, which is protected"
+            yield Finding(PROTECTED_PATH, problem, why)
+            return
     if place.kind == "project" and (error := checkout.loaded.error):
         problem = f"{scene.display(place.path)} may be protected by a config that has an error"
         yield Finding(BROKEN_CONFIG, problem, f"{error} {BROKEN_CONFIG.advice}")
+
+
+def _protected_among(
+    spellings: list[Path], project: Project, *, inside: bool
+) -> Iterator[tuple[Path, str]]:
+    folders = project.cached(_protected).reach_under(spellings[0]) if inside else []
+    for path in itertools.chain(dict.fromkeys(spellings), *map(walk, folders)):
+        if (why := protection_of(path, project)) is not None:
+            yield path, why
 
 
 def _moved_between(path: Path, source: Project, target: Project) -> Path:
