@@ -2,6 +2,7 @@
 
 import math
 import os
+import signal
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +18,7 @@ from tenter.hooks.checks.listing import source_names
 from tenter.hooks.checks.model import Edit, Result
 from tenter.hooks.checks.runner import format_edits, run_checks
 from tenter.hooks.checks.work import Work, reread, unrecorded
+from tenter.process.run import kill_running
 from tenter.project.project import Project
 
 FAILED, NOT_CHECKED = 1, 2
@@ -43,6 +45,8 @@ def check(
     """
     if bool(files) + everything + (since is not None) > 1:
         raise typer.BadParameter("Give files, --all or --since, but only one of them.")
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _interrupt)
     try:
         project = current_project(vouched=True)
         checks = _chosen(project, only or [])
@@ -56,6 +60,12 @@ def check(
         raise typer.Exit(FAILED)
     if any(result.outcome == "error" for result in results):
         raise typer.Exit(NOT_CHECKED)
+
+
+def _interrupt(*_: object) -> None:
+    """Tools run in sessions of their own, which the terminal's signal doesn't reach."""
+    kill_running()
+    raise KeyboardInterrupt
 
 
 def _chosen(project: Project, names: list[str]) -> list[Check]:

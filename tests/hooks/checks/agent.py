@@ -41,6 +41,11 @@ class Agent:
     def install_data_tools(self):
         self.box.env["PATH"] += os.pathsep + str(DATA_TOOLS / SCRIPTS)
 
+    def install_editable(self, folder):
+        self.box.run(PYTHON, "-m", "venv", "--without-pip", ".venv")
+        site = next(self.box.root.glob(".venv/lib/*/site-packages"))
+        (site / "own.pth").write_text(f"{self.box.root / folder}\n")
+
     def prompt(self):
         return self.box.fire("UserPromptSubmit", prompt="Carry on.")
 

@@ -3,7 +3,7 @@ import subprocess
 from pathlib import Path
 
 from tenter.engine.handle import Request, open_context
-from tenter.hooks.checks.background import wake
+from tenter.hooks.checks.stop import wake
 from tests.hooks.checks.agent import runs
 from tests.support.waiting import has_ended, wait_until
 
@@ -55,6 +55,8 @@ def test_a_waiting_hook_gets_the_result_to_wake_the_agent_with(agent, box):
     (box.home / "go").touch()
     request = Request(json.dumps(box.payload("Stop")).encode(), Path(box.root), box.env)
     assert "slow failed:\nfirst" in wake(open_context(request))
+    assert "still fails: slow" in agent.stop().notice
+    assert wake(open_context(request)) == ""
 
 
 def test_a_run_ends_with_the_session(agent, box):

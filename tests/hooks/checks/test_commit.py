@@ -5,7 +5,7 @@ import subprocess
 import psutil
 import pytest
 
-from tests.hooks.checks.agent import PYTHON, RUFF, runs, uses
+from tests.hooks.checks.agent import RUFF, runs, uses
 from tests.support.tools import TOOLS_BIN
 from tests.support.waiting import wait_until
 
@@ -62,10 +62,11 @@ def test_the_first_commit_is_checked(agent, box):
 
 
 def test_a_module_left_out_of_the_commit_is_missed_even_with_an_editable_install(agent, box):
-    agent.start(runs(".venv/bin/python -c 'import app'", on=["commit"]), {"src/app.py": ""})
-    box.run(PYTHON, "-m", "venv", "--without-pip", ".venv")
-    (next(box.root.glob(".venv/lib/*/site-packages")) / "app.pth").write_text(f"{box.root}/src\n")
-    box.write({"src/app.py": "import helper\n", "src/helper.py": ""})
+    agent.start(
+        runs(".venv/bin/python -c 'import app'", on=["commit"]), {"src/app/__init__.py": ""}
+    )
+    agent.install_editable("src")
+    box.write({"src/app/__init__.py": "import app.helper\n", "src/app/helper.py": ""})
     assert "helper" in box.bash("git commit -am x").reason
     assert box.bash("git add -A && git commit -m x").silent
 

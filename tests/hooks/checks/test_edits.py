@@ -9,7 +9,7 @@ MESSY = "".join(f"value_{n}=[ {n},{n} ]\n" for n in range(800))
 FAULTY = "".join(f"print(missing_{n % 7})\n" for n in range(60))
 
 
-def test_a_new_file_is_formatted_and_fixed_and_the_rest_is_reported(agent, box):
+def test_a_new_file_is_formatted_and_fixed_and_the_rest_is_reported(agent, box, either_way):
     agent.start(uses("ruff"), RUFF)
     told = agent.write("app/tax.py", "import sys,os\ndef tax( x ):\n  return os,sys,rate\n")
     assert box.read("app/tax.py") == (
@@ -18,7 +18,7 @@ def test_a_new_file_is_formatted_and_fixed_and_the_rest_is_reported(agent, box):
     assert told == "ruff failed:\napp/tax.py:6: F821 Undefined name `rate`"
 
 
-def test_a_clean_edit_adds_no_text_and_leaves_no_trace(agent, box):
+def test_a_clean_edit_adds_no_text_and_leaves_no_trace(agent, box, either_way):
     agent.start(uses("ruff", "mypy"), {**RUFF, "a.py": "x = 1\n"})
     assert agent.edit("a.py", "1", "22") == ""
     assert agent.stop().silent
@@ -179,6 +179,18 @@ def test_parallel_edits_are_checked_once(agent, box):
         box.fire("PostToolUse", **call)
     box.fire("PostToolBatch", tool_calls=calls)
     assert count() == 1
+
+
+def test_a_config_changed_later_in_the_batch_applies(agent, box, either_way):
+    agent.start(uses("ruff"), RUFF)
+    calls = []
+    for name, content in {"a.py": "print(1)\n", "ruff.toml": "lint.select = ['T']"}.items():
+        call = {"tool_name": "Write", "tool_input": {"file_path": str(box.root / name)}}
+        calls.append(call | {"tool_use_id": name})
+        box.fire("PreToolUse", **calls[-1])
+        box.write({name: content})
+        box.fire("PostToolUse", **calls[-1])
+    assert "T201" in box.fire("PostToolBatch", tool_calls=calls).context
 
 
 def test_independent_checks_run_side_by_side(agent, box):

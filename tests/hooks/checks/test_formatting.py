@@ -17,14 +17,14 @@ from tests.support.tools import TOOLS_BIN
     ids=["mixed line ends", "latin-1", "huge", "emptied", "respelled"],
 )
 def test_what_cannot_be_kept_intact_is_left_alone(content, formatter):
-    assert formatted(content, [None], formatter) == content
+    assert formatted(content, None, formatter) == content
 
 
 def test_a_part_that_would_change_the_meaning_is_not_applied():
     def formatter(text):
         return b"(\nkeep\n)\n" if text == b"new\nkeep\nold\n" else None
 
-    assert formatted(b"new\nkeep\nold\n", [b"keep\nold\n"], formatter) == b"new\nkeep\nold\n"
+    assert formatted(b"new\nkeep\nold\n", b"keep\nold\n", formatter) == b"new\nkeep\nold\n"
 
 
 def test_a_file_that_is_saved_meanwhile_is_not_overwritten(agent, box):

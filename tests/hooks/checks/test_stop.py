@@ -106,6 +106,14 @@ def test_a_subagent_answers_for_its_own_changes(agent, box):
     assert agent.stop().stopped
 
 
+def test_a_worktree_borrows_the_main_environment_but_not_its_sources(agent, box):
+    agent.start(runs("python -c 'import shop'"), {"src/shop.py": ""})
+    agent.install_editable("src")
+    box.git("worktree", "add", "-q", "../fix")
+    agent.write(box.root.parent / "fix/src/shop.py", "1 / 0\n")
+    assert "ZeroDivisionError" in agent.stop().reason
+
+
 @pytest.mark.parametrize("moves_there", [True, False])
 def test_a_worktree_is_checked_where_it_is(agent, box, moves_there):
     agent.start(uses("pytest"), SHOP)

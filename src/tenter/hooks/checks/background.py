@@ -29,14 +29,14 @@ if TYPE_CHECKING:
     from tenter.hooks.checks.work import Work
 
 _POLL_SECONDS = 0.05
-_START_SECONDS = 5.0
+_START_SECONDS = 15.0
 
 
 class Started(Struct):
     check: CheckConfig | None = None
     pid: int = 0
     born: float = 0.0  # as a process id is reused
-    awaited: bool = False  # by the stop gate
+    awaited: bool = True  # by the stop gate
 
 
 class Done(Struct):
@@ -54,17 +54,15 @@ def on_session(event: Event, context: HookContext) -> Reply | None:
     return session.feedback(context, results)
 
 
-def wake(context: HookContext) -> str:
-    """For a hook that runs beside the stop gate, and can wake the agent with what this gives."""
-    if not any(check.background for check in context.config.check):
-        return ""
-    from tenter.hooks.checks.stop import verdict
-
+def failures_when_done(context: HookContext) -> list[Result]:
+    """Wait for the runs that the stop gate is about to start. Only failures are taken."""
     patience = time.monotonic() + _START_SECONDS
-    while not (runs := _unawaited(context)) and time.monotonic() < patience:
+    while not _unawaited(context) and time.monotonic() < patience:
         time.sleep(_POLL_SECONDS)
-    results = [result for run in runs for result in _take_when_done(run)]
-    return verdict(context, results).reason if results else ""
+    while any(map(_is_running, _unawaited(context))):
+        time.sleep(_POLL_SECONDS)
+    failed = [run for run in _unawaited(context) if _is_worth_a_retry(run)]
+    return [result for run in failed for result in _take_when_done(run)]
 
 
 def start(context: HookContext, checks: "Sequence[Check]", work: "Work") -> None:
@@ -86,14 +84,18 @@ def start(context: HookContext, checks: "Sequence[Check]", work: "Work") -> None
 
 
 def collect(context: HookContext, *, wait: bool = False) -> list[Result]:
-    """The results that are ready, each given once. `wait` for those of checks after edits."""
+    """The results that are ready, each given once. Or `wait` for those of checks after edits."""
     runs = _runs(context)
-    due = [run for run in runs if (wait and run.load(Started).awaited) or not _is_running(run)]
+    due = [run for run in runs if (run.load(Started).awaited if wait else not _is_running(run))]
     return [result for run in due for result in _take_when_done(run)]
 
 
 def _unawaited(context: HookContext) -> list[Store]:
-    return [run for run in _runs(context) if not run.load(Started).awaited and _is_running(run)]
+    return [run for run in _runs(context) if not run.load(Started).awaited]
+
+
+def _is_worth_a_retry(run: Store) -> bool:
+    return any(result.blocks and result.check.retries for result in run.load(Done).results or ())
 
 
 def _take_when_done(run: Store) -> list[Result]:

@@ -10,7 +10,7 @@ from tenter.project.patterns import Patterns
 from tenter.project.project import Project
 from tenter.project.rebuildable import is_tool_folder
 
-_EDIT_SECONDS = 60
+_EDIT_SECONDS = 120
 _GATE_SECONDS = 600
 _REWRITING = re.compile(r"--(fix|write|in-place)\b|fmt\b|\b(format|fix|black|isort)\b| -[wi]\b")
 

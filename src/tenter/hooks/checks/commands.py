@@ -9,7 +9,7 @@ from tenter.hooks.checks.model import Finding, ToolError, View
 from tenter.hooks.checks.report import plain
 from tenter.process.command import FILES
 
-_LOCATED = re.compile(r"(?P<name>[^:]+\.\w+)[:(](?P<line>\d+)(?:[:,]\d+)?\)?:? (?P<message>.+)")
+_LOCATED = re.compile(r"(?P<name>[^:]+\.\w+)[:(](?P<line>\d+)(?:[:,]\d+)?\)?[: ] ?(?P<message>.+)")
 _UNDER_HEADING = re.compile(r"(?P<line>\d+):\d+ (?P<message>.+)")
 _HEADING = re.compile(r"[^\s:]+\.\w+")
 _TALLY = re.compile(r"\b\d+ (problem|error|warning|issue|file|fixable)s?\b")

@@ -1,10 +1,11 @@
 """The commit gate: check what a command will commit, in the repository where it will."""
 
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tenter.effects.model import UNKNOWN, Commit, Delete, Effect, Opaque, Sync, Write
+from tenter.effects.model import UNKNOWN, Commit, Delete, Effect, Opaque, Run, Sync, Write
 from tenter.hooks.interface import HookContext
 from tenter.project.project import Project
 from tenter.project.repo import find_repo
@@ -15,8 +16,16 @@ if TYPE_CHECKING:
     from tenter.hooks.checks.check import Check
 
 _RULE = "commit-gate"
-# Commands that people run before a commit, and that leave sources as they are.
-_ONLY_LOOKING = frozenset({"pytest", "mypy", "pyright", "tsc", "jest", "vitest", "shellcheck"})
+_MAX_COMMAND = 1000
+# What people run before a commit, and which leaves sources as they are.
+_ONLY_LOOKS = re.compile(
+    r"(?!.* (--fix|--write|-u|-w|--update))(\S*[/\\])?"
+    r"(pytest|mypy|pyright|tsc|jest|vitest|eslint|flake8|pylint|shellcheck|ruff check|.* --check"
+    r"|(go|cargo|make|dbt|sqlfluff|tenter|(npm|pnpm|yarn|bun)( run)?)"
+    r" (test|vet|check|clippy|lint|typecheck|parse)"
+    r"|git (checkout -b|switch -c) \S+$)( |$)"
+)
+_STAGES_TOO = re.compile(r"git( -[Cc] .+?)? (mv|rm)( |$)")
 
 
 def gate_commit(event: PreToolUse, context: HookContext) -> Reply | None:
@@ -34,7 +43,6 @@ def _gate(context: HookContext, commit: Commit, earlier: list[Effect]) -> Reply:
     from tenter.hooks.checks.check import checks_of
     from tenter.hooks.checks.work import Work
 
-    named = (commit.folder, *commit.staged_all, *commit.staged_tracked, *commit.only)
     if UNKNOWN in str(commit.folder):
         project = context.project
     elif repo := find_repo(commit.folder):
@@ -43,12 +51,9 @@ def _gate(context: HookContext, commit: Commit, earlier: list[Effect]) -> Reply:
         return Reply()
     if not (checks := checks_of(project, "commit")):
         return Reply()
-    if any(UNKNOWN in str(path) for path in named):
-        return _refusal(
-            "Tenter cannot tell which files this commits. Name them and the folder "
-            "plainly, or stage them in one call and commit in the next."
-        )
-    if any(_changes_content(effect, commit, project, checks) for effect in earlier):
+    if UNKNOWN in str(commit.folder):
+        return _refusal("Tenter cannot tell which repository this commits in. Name its folder.")
+    if _is_unknowable(commit, earlier, project, checks):
         return _refusal(
             "This command may change files and then commits, so the commit cannot be checked "
             "first. Use two calls: one for the changes, then one for `git add` and `git commit`."
@@ -69,21 +74,30 @@ def _refusal(reason: str) -> Reply:
     return Reply(decision="deny", rule=_RULE, reason=f"{_RULE}: {reason}")
 
 
-def _changes_content(
-    effect: Effect, commit: Commit, project: Project, checks: "list[Check]"
+def _is_unknowable(
+    commit: Commit, earlier: list[Effect], project: Project, checks: "list[Check]"
 ) -> bool:
-    if effect.host is not None:
-        return False
-    reads_disk = bool(commit.staged_all or commit.staged_tracked or commit.only)
-    if isinstance(effect, Opaque):
-        return effect.program.startswith("git") or (
-            reads_disk and effect.program not in _ONLY_LOOKING
-        )
-    if isinstance(effect, Sync):
-        return find_repo(effect.folder) == project.repo
-    if not isinstance(effect, Write | Delete) or not reads_disk:
-        return False
-    path = Path(os.path.realpath(effect.path))
+    """Only git changes the index; anything may change the files that the commit then adds."""
+    adds = bool(commit.staged_all or commit.staged_tracked or commit.only)
+    command = ""  # that the effects after it come from
+    for effect in (effect for effect in earlier if effect.host is None):
+        match effect:
+            case Run():
+                command = " ".join(effect.argv)[:_MAX_COMMAND]
+                is_change = bool(_STAGES_TOO.match(command))
+            case Opaque() | Sync() if not _ONLY_LOOKS.match(command):
+                is_change = adds or isinstance(effect, Sync) or effect.program == "git"
+            case Write() | Delete():
+                is_change = adds and _is_checked(effect.path, project, checks)
+            case _:
+                is_change = False
+        if is_change:
+            return True
+    return False
+
+
+def _is_checked(written: Path, project: Project, checks: "list[Check]") -> bool:
+    path = Path(os.path.realpath(written))
     is_many = UNKNOWN in str(path) or path.is_dir()
     is_checked = is_many or any(check.covers(path) for check in checks)
     if not is_checked or not path.is_relative_to(project.root):
@@ -93,4 +107,8 @@ def _changes_content(
 
 def _is_equipment(path: Path, project: Project, checks: "list[Check]") -> bool:
     """A check's own script is needed to run it, whether it is being committed or not."""
-    return any(project.display(path) in (check.config.run or "") for check in checks)
+    return any(
+        word.strip("'\";").removeprefix("./") == project.display(path)
+        for check in checks
+        for word in (check.config.run or "").split()
+    )

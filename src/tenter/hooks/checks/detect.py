@@ -15,6 +15,9 @@ from tenter.project.repo import find_repo
 _MAX_DEPTH = 3
 # Their configs belong to somebody else's code, or to no real code.
 _FOREIGN = {"vendor", "third_party", "fixtures", "__fixtures__", "testdata", "templates"}
+_NEEDS_PYTEST = tuple(
+    Sign(name, "pytest") for name in ("pyproject.toml", "requirements.txt", "requirements-dev.txt")
+)
 _COVERED_BY: dict[PresetName, set[PresetName]] = {"lint-script": {"eslint", "biome", "pre-commit"}}
 
 
@@ -59,7 +62,8 @@ class _Survey:
             "syntax": True,
             # A formatter is a choice, which one that merely is on PATH doesn't show.
             "ruff": modules and Path(tools.find("ruff") or "").is_relative_to(self._project.root),
-            "pytest": any(name.startswith("test_") for name in modules) and tools.find("pytest"),
+            "pytest": any(name.startswith("test_") for name in modules)
+            and (tools.find("pytest") or self.folders_with(_NEEDS_PYTEST)),
             "shellcheck": any(name.endswith((".sh", ".bash")) for name in self._folders)
             and tools.find("shellcheck"),
         }

@@ -1,6 +1,7 @@
 """Format what the agent wrote, and nothing else."""
 
 import codecs
+import itertools
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -33,22 +34,26 @@ def transformed(content: bytes, transform: Transform) -> bytes | None:
     return mark + (result.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n") if crlf else result)
 
 
-def formatted(after: bytes, earlier: Iterable[bytes | None], formatter: Transform) -> bytes:
-    """All of the file if any earlier version was absent or clean; else the edited lines alone.
-
-    `earlier` starts with the version just before the edit.
-    """
+def formatted(
+    after: bytes,
+    before: bytes | None,
+    formatter: Transform,
+    earlier: Iterable[bytes | None] = (),
+) -> bytes:
+    """All of the file if it was absent or clean, just before or earlier; else the edited lines."""
     whole = transformed(after, formatter)
     if whole is None or whole == after:
         return after
-    versions: list[bytes] = []
-    for before in earlier:
-        if not before or (before not in versions and transformed(before, formatter) == before):
-            return whole
-        versions.append(before)
-    partial = _within(after, whole, edited_lines(versions[0], after))
+    partial = _within(after, whole, edited_lines(before, after)) if before else whole
+    versions = itertools.chain([before], (version for version in earlier if version != before))
+    if partial == whole or any(is_clean(version, formatter) for version in versions):
+        return whole
     # A part of a reformatting may be broken code. It isn't if it formats to the same whole.
     return partial if partial != after and transformed(partial, formatter) == whole else after
+
+
+def is_clean(content: bytes | None, formatter: Transform) -> bool:
+    return not content or transformed(content, formatter) == content
 
 
 def replace_if_unchanged(path: Path, expected: bytes, content: bytes) -> bool:
@@ -63,8 +68,9 @@ def _within(after: bytes, whole: bytes, edited: set[int]) -> bytes:
     current, wanted = after.splitlines(keepends=True), whole.splitlines(keepends=True)
     lines = []
     for hunk in hunks(current, wanted):
-        touched = hunk.old or (hunk.old.start - 1, hunk.old.start)
-        source, part = (wanted, hunk.new) if edited.issuperset(touched) else (current, hunk.old)
+        is_beside = not edited.isdisjoint((hunk.old.start - 1, hunk.old.start))
+        is_edited = edited.issuperset(hunk.old) if hunk.old else is_beside
+        source, part = (wanted, hunk.new) if is_edited else (current, hunk.old)
         lines += source[part.start : part.stop]
     return b"".join(lines)
 

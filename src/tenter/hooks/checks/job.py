@@ -5,7 +5,6 @@ import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from types import TracebackType
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from msgspec import Struct
@@ -28,7 +27,8 @@ _TOOL_ENV = {
     # Python takes a file for unchanged if its size and second are, and agents edit that fast.
     "PYTHONDONTWRITEBYTECODE": "1",
 }
-_NOT_FOR_TOOLS = ("CLAUDE_", "FORCE_COLOR", "CLICOLOR_FORCE")
+# These differ from call to call, and calls share a worker only if their environments are equal.
+_NOT_FOR_PRESETS = ("CLAUDE_", "PWD", "OLDPWD")
 
 
 class Place(Struct, frozen=True):
@@ -49,20 +49,12 @@ class Job:
         self._deadline = min(latest, time.monotonic() + check.timeout(moment))
         self._leases = contextlib.ExitStack()
         self._workers: dict[tuple[str, ...], workers.Worker] = {}
-        env = {**self.project.env, "PATH": self.tools.path}
-        kept = {name: value for name, value in env.items() if not name.startswith(_NOT_FOR_TOOLS)}
-        own = {"CLAUDE_PROJECT_DIR": str(self.project.root)} if check.config.run else {}
-        self.here = Place(self.project.root, folder, kept | own | _TOOL_ENV | check.preset.env)
+        self.here = Place(self.project.root, folder, self._env())
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self._leases.close()
 
     @contextlib.contextmanager
@@ -80,7 +72,10 @@ class Job:
             if whole and (isolated or self.moment == "commit"):
                 mirror.stage(self.project, root, view.files)
             folder = root / self.folder.relative_to(self.project.root)
-            yield Place(root, folder, mirror.adapted_env(self.here.env, self.tools, root))
+            # `uv run` would point the project's own environment at the mirror.
+            yield Place(
+                root, folder, {**self.here.env, **self.tools.env_at(root), "UV_NO_SYNC": "1"}
+            )
 
     def run(
         self,
@@ -136,6 +131,12 @@ class Job:
     def relative(self, output: str, place: Place) -> str:
         """Shorter, and the same whether it comes from the checkout or a mirror."""
         return output.replace(f"{place.root}{os.sep}", "")
+
+    def _env(self) -> dict[str, str]:
+        dropped = () if self.check.config.run else _NOT_FOR_PRESETS
+        env = {name: v for name, v in self.project.env.items() if not name.startswith(dropped)}
+        own = {"PATH": self.tools.path} | self.tools.env_at(self.project.root)
+        return env | own | _TOOL_ENV | self.check.preset.env
 
     def _fill(self, word: str, place: Place, file: Path | None) -> str:
         if "{cache}" in word:

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from tenter.hooks.checks import novelty
-from tenter.hooks.checks.formatting import formatted, replace_if_unchanged, transformed
+from tenter.hooks.checks.formatting import formatted, replace_if_unchanged
 from tenter.hooks.checks.job import Job
 from tenter.hooks.checks.model import Edit, Finding, Overlay, ToolError, View
 from tenter.hooks.checks.presets.preset import Linter
@@ -46,8 +46,9 @@ class Linting:
     def _new_findings(self) -> list[Finding]:
         files = {path: edit.after for path, edit in self._edits.items()}
         found = self._linter.findings(self._job, View(files, self._work.overlay))
-        if self._work.moment == "edit" and (unfinished := self._job.check.preset.unfinished):
-            found = [f for f in found if not re.match(unfinished, f"{f.code} {f.message}")]
+        preset = self._job.check.preset
+        if waived := {"edit": preset.unfinished, "commit": preset.advisory}.get(self._work.moment):
+            found = [f for f in found if not re.match(waived, f"{f.code} {f.message}")]
         return self.new_among(found)
 
     def new_among(self, found: list[Finding]) -> list[Finding]:
@@ -111,22 +112,24 @@ class Linting:
         return f"{self._job.check.name} {self._job.folder}"
 
     def _fix(self, found: list[Finding]) -> bool:
-        """A fixer takes a whole file, so one with older fixable findings is left alone."""
-        paths = {f.path for f in found if f.fixable} - {f.path for f in self._earlier if f.fixable}
+        paths = {finding.path for finding in found if finding.fixable}
         fixed = [self._fix_file(edit) for edit in list(self._edits.values()) if edit.path in paths]
         return any(fixed)
 
     def _fix_file(self, edit: Edit) -> bool:
         preset, content = self._job.check.preset, edit.after or b""
-        if not (preset.fixer and self._work.rewriting and edit.sure):
+        if (
+            not (preset.fixer and self._work.rewriting and edit.sure)
+            or len(content) > _MAX_FIXED_BYTES
+        ):
             return False
         fix = functools.partial(preset.fixer.rewrite, self._job, edit.path)
-        fixed = transformed(content, fix) if len(content) <= _MAX_FIXED_BYTES else None
-        if fixed is None or fixed == content:
+        was_clean = not any(old.fixable and old.path == edit.path for old in self._earlier)
+        if (fixed := formatted(content, None if was_clean else edit.before, fix)) == content:
             return False
         if preset.formatter:
             formatter = functools.partial(preset.formatter.rewrite, self._job, edit.path)
-            fixed = formatted(fixed, [content], formatter)
+            fixed = formatted(fixed, content, formatter)
         with self._work.rewriting([edit.path]):
             if not replace_if_unchanged(edit.path, content, fixed):
                 return False

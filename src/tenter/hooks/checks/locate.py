@@ -3,8 +3,10 @@
 import functools
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
+from tenter.caching import cached_property
 from tenter.files import Stamp, stamp
 from tenter.hooks.checks.model import ToolError
 from tenter.process.run import find_program, run
@@ -22,7 +24,7 @@ class Toolbox:
         self.project = project
         self._folder = folder
 
-    @functools.cached_property
+    @cached_property
     def environments(self) -> list[Path]:
         """Virtual environments, nearest first."""
         env = self.project.env
@@ -32,12 +34,27 @@ class Toolbox:
         active = [Path(env["VIRTUAL_ENV"])] if env.get("VIRTUAL_ENV") else []
         return (own or self._poetry_environment()) + active
 
-    @functools.cached_property
+    @cached_property
     def path(self) -> str:
         scripts = [os.path.join(environment, _SCRIPTS) for environment in self.environments]
         node = [os.path.join(folder, "node_modules", ".bin") for folder in self._folders]
         inherited = os.get_exec_path(self.project.env)
         return os.pathsep.join([*scripts, *filter(os.path.isdir, node), *inherited])
+
+    def env_at(self, root: Path) -> dict[str, str]:
+        """What keeps an editable install from leading back to the checkout that it was made in,
+        when the sources are in a mirror or in another worktree."""
+        repo, own = self.project.repo, self.project.root
+        installed_in = [own, repo.main_root] if repo else [own]
+        if installed_in == [root] * len(installed_in):
+            return {}
+        sources = [
+            str(root / path.relative_to(base))
+            for path in self._editable()
+            for base in [base for base in installed_in if path.is_relative_to(base)][:1]
+        ]
+        inherited = self.project.env.get("PYTHONPATH", "").split(os.pathsep)
+        return {"PYTHONPATH": os.pathsep.join(filter(None, [*sources, *inherited]))}
 
     @property
     def python(self) -> str:
@@ -71,7 +88,16 @@ class Toolbox:
                     return candidate
         raise ToolError(f"the `{package}` package is not in node_modules")
 
-    @functools.cached_property
+    def _editable(self) -> Iterator[Path]:
+        for environment in self.environments[:1]:
+            for pattern in ("lib/*/site-packages/*.pth", "Lib/site-packages/*.pth"):
+                for file in environment.glob(pattern):
+                    lines = file.read_text(errors="replace").splitlines()
+                    # For a flat layout, setuptools installs a finder rather than a path.
+                    is_finder = any(line.startswith("import __editable__") for line in lines)
+                    yield from [self._folder] if is_finder else map(Path, lines)
+
+    @cached_property
     def _folders(self) -> list[Path]:
         """A new worktree has nothing installed, so it borrows from the main checkout."""
         root, repo = self.project.root, self.project.repo

@@ -8,14 +8,13 @@ import contextlib
 import itertools
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec import Struct
 
 from tenter.files import Stamp, private_folder, stamp
 from tenter.hooks.checks.listing import source_names
-from tenter.hooks.checks.locate import Toolbox
 from tenter.hooks.checks.model import MAX_FILE_BYTES, Overlay
 from tenter.project.git import Git
 from tenter.project.project import Project
@@ -65,22 +64,6 @@ def stage(project: Project, root: Path, paths: Iterable[Path]) -> None:
         git.output("read-tree", "HEAD")
     names = b"".join(os.fsencode(project.display(path)) + b"\0" for path in paths)
     git.output("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=names)
-
-
-def adapted_env(env: Mapping[str, str], tools: Toolbox, root: Path) -> dict[str, str]:
-    """An editable install points at the checkout, and `uv run` would repoint it at the mirror."""
-    checkout = tools.project.root
-    sources = [root / path.relative_to(checkout) for path in _editable(tools, checkout)]
-    python_path = os.pathsep.join(filter(None, [*map(str, sources), env.get("PYTHONPATH")]))
-    return {**env, "UV_NO_SYNC": "1", "PYTHONPATH": python_path}
-
-
-def _editable(tools: Toolbox, checkout: Path) -> Iterator[Path]:
-    for environment in tools.environments[:1]:
-        for pattern in ("lib/*/site-packages/*.pth", "Lib/site-packages/*.pth"):
-            for file in environment.glob(pattern):
-                paths = map(Path, file.read_text(errors="replace").splitlines())
-                yield from (path for path in paths if path.is_relative_to(checkout))
 
 
 class _Update:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from tenter.config.checks import CheckConfig
 from tenter.errors import TenterError
@@ -67,9 +67,6 @@ class Result(Struct, frozen=True):
     @property
     def blocks(self) -> bool:
         return self.outcome in ("failed", "timed-out")
-
-    def as_error(self) -> "Result":
-        return structs.replace(self, outcome="error")
 
 
 def read_file(path: Path) -> bytes | None:

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
+from tenter.config.checks import Moment
 from tenter.errors import TenterError
 from tenter.hooks.checks import novelty, report
 from tenter.hooks.checks.check import Check
 from tenter.hooks.checks.commands import Command, located, output_findings
-from tenter.hooks.checks.formatting import formatted, replace_if_unchanged, transformed
+from tenter.hooks.checks.formatting import formatted, is_clean, replace_if_unchanged, transformed
 from tenter.hooks.checks.job import Job
 from tenter.hooks.checks.linting import Linting
 from tenter.hooks.checks.model import Edit, Finding, Outcome, OutOfTimeError, Result, View
@@ -32,7 +33,7 @@ class Task(Struct, frozen=True):
 Step = Callable[[Job, Work, list[Edit]], str]  # gives what failed, or ""
 
 
-def tasks_of(checks: Sequence[Check], edits: Sequence[Edit]) -> list[Task]:
+def _tasks(checks: Sequence[Check], edits: Sequence[Edit], moment: Moment) -> list[Task]:
     tasks = []
     for check in checks:
         packages: dict[Path | None, list[Edit]] = {}
@@ -40,6 +41,10 @@ def tasks_of(checks: Sequence[Check], edits: Sequence[Edit]) -> list[Task]:
         for edit in edits:
             if check.covers(edit.path):
                 packages.setdefault(package_of(edit.path.parent), []).append(edit)
+        if packages and check.preset.dependents and moment != "edit":
+            covered = [edit for own in packages.values() for edit in own]
+            for folder in check.preset.dependents(check.project, [edit.path for edit in covered]):
+                packages.setdefault(package_of(folder), covered)
         tasks += [Task(check, folder, own) for folder, own in packages.items() if folder]
     return tasks
 
@@ -48,14 +53,16 @@ def format_edits(checks: Sequence[Check], work: Work, latest: float) -> list[Res
     """One after the other, as two formatters may share a file."""
     results: list[Result] = []
     for check in (check for check in checks if check.preset.formatter and check.rewrites):
-        for task in tasks_of([check], reread(work.edits) if results else work.edits):
+        for task in _tasks([check], reread(work.edits) if results else work.edits, "edit"):
             results.append(_attempt(_format, work, latest, task))
     return results
 
 
 def run_checks(checks: Sequence[Check], work: Work, latest: float) -> list[Result]:
     """`latest` is the deadline of them all, on the monotonic clock."""
-    tasks = [task for task in tasks_of(checks, work.edits) if _has_work(task.check, work)]
+    tasks = [
+        task for task in _tasks(checks, work.edits, work.moment) if _has_work(task.check, work)
+    ]
     first = [task for task in tasks if task.check.config.run and task.check.rewrites]
     results = [_attempt(_check, work, latest, task) for task in first]
     others = [task for task in tasks if task not in first]
@@ -99,7 +106,10 @@ def _attempt(step: Step, work: Work, latest: float, task: Task) -> Result:
         outcome = "failed" if text else "passed"
     except OutOfTimeError as error:
         ended = f"It timed out after {time.monotonic() - started:.0f} s, and was ended."
-        outcome, text = "timed-out", f"{ended}\n{report.excerpt(str(error), project)}"
+        # Tests may hang on the agent's code. A slow linter is the user's to hear of, until a gate.
+        is_setup = work.moment == "edit" and not (check.config.run or check.preset.tests)
+        outcome = "error" if is_setup else "timed-out"
+        text = f"{ended}\n{report.excerpt(str(error), project)}"
     except (TenterError, OSError) as error:
         outcome, text = "error", report.excerpt(str(error), project)
     name = (
@@ -115,21 +125,21 @@ def _format(job: Job, work: Work, edits: list[Edit]) -> str:
     for edit in (edit for edit in edits if edit.held and edit.after and edit.sure):
         after = edit.after or b""
         rewrite = functools.partial(formatter.rewrite, job, edit.path)
-        if (content := formatted(after, _versions_before(edit, work), rewrite)) != after:
+        if (content := formatted(after, edit.before, rewrite, _earlier(edit, work))) != after:
             with work.rewriting([edit.path]):
                 replace_if_unchanged(edit.path, after, content)
     return ""
 
 
-def _versions_before(edit: Edit, work: Work) -> Iterator[bytes | None]:
+def _earlier(edit: Edit, work: Work) -> Iterator[bytes | None]:
     """A file that was clean when the turn began may have been unparsable since."""
-    yield edit.before
     past = work.history() if work.history else []
     yield from (earlier.before for earlier in past if earlier.path == edit.path and earlier.held)
 
 
 def _check(job: Job, work: Work, edits: list[Edit]) -> str:
     check, preset = job.check, job.check.preset
+    work = structs.replace(work, overlay={p: c for p, c in work.overlay.items() if check.covers(p)})
     if check.config.run:
         return _run_command(job, Command(check.config.run), work, edits)
     if preset.tests:
@@ -155,7 +165,7 @@ def _unformatted(job: Job, edits: list[Edit]) -> Iterator[Finding]:
         whole = transformed(edit.after or b"", rewrite)
         if whole is None or whole == edit.after:
             continue
-        if not edit.before or transformed(edit.before, rewrite) == edit.before:
+        if is_clean(edit.before, rewrite):
             line = min(novelty.edited_lines(whole, edit.after or b""), default=-1) + 1
             yield Finding(edit.path, line, "", "not formatted")
 

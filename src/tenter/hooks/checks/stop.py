@@ -1,12 +1,14 @@
 """The stop gate: a turn that changed files does not end on a failing check without a word."""
 
 import contextlib
+import functools
 import hashlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from tenter.config.checks import CheckConfig
 from tenter.files import stamp
 from tenter.hooks.changes import Change, Changes
 from tenter.hooks.changes.turns import current_turn
@@ -14,6 +16,7 @@ from tenter.hooks.checks import background
 from tenter.hooks.checks.model import Result
 from tenter.hooks.interface import Happening, HookContext
 from tenter.project.snapshots import Snapshots
+from tenter.project.state import folder_name
 from tenter.protocol.events import StopEvent, SubagentStop
 from tenter.protocol.replies import Reply
 
@@ -42,7 +45,33 @@ def gate_stop(event: StopEvent, context: HookContext) -> Reply | None:
     results = _run_due_checks(context, changes) if changes else []
     if not event.agent_id:
         results += background.collect(context, wait=True)
-    return verdict(context, results) if results else None
+    return _verdict(context, results) if results else None
+
+
+def wake(context: HookContext) -> str:
+    """For a hook that runs beside the gate, and wakes the agent with what this gives."""
+    from tenter.hooks.checks import session
+
+    changes = context.cached(Changes).in_turn()
+    is_detached = functools.partial(_is_detached, context)
+    if not any(session.work_on(context, changes, "stop", is_detached)):
+        return ""
+    failures = background.failures_when_done(context)
+    return _verdict(context, failures).reason if failures else ""
+
+
+def _is_detached(context: HookContext, check: "Check") -> bool:
+    """Not once it has sent the agent back: the user must hear how the retry ends."""
+    return check.config.background and _key(context, check.config) not in _blocks(context).counts
+
+
+def _blocks(context: HookContext) -> StopBlocks:
+    blocks, turn = context.session.load(StopBlocks), current_turn(context).id
+    return blocks if blocks.turn == turn else StopBlocks(turn)
+
+
+def _key(context: HookContext, check: CheckConfig) -> str:
+    return folder_name(context.event.agent_id or "", repr(check))
 
 
 def _run_due_checks(context: HookContext, changes: list[Change]) -> list[Result]:
@@ -53,9 +82,9 @@ def _run_due_checks(context: HookContext, changes: list[Change]) -> list[Result]
     for checks, work in session.work_on(context, changes, "stop", lambda _: True):
         states = dict(_states(context, checks, work))
         due = [check for check, state in states.items() if not state or state not in passed]
+        awaited = [check for check in due if not _is_detached(context, check)]
         if not context.event.agent_id:
-            background.start(context, [check for check in due if check.config.background], work)
-        awaited = [check for check in due if not check.config.background]
+            background.start(context, [check for check in due if check not in awaited], work)
         found = runner.run_checks(awaited, work, session.deadline(context))
         troubled = {result.check for result in found if result.outcome != "passed"}
         passed += [states[check] for check in awaited if check.config not in troubled]
@@ -80,7 +109,7 @@ def _states(
             yield check, digest.hexdigest() if tree else ""
 
 
-def verdict(context: HookContext, results: list[Result]) -> Reply:
+def _verdict(context: HookContext, results: list[Result]) -> Reply:
     from tenter.hooks.checks import session
 
     failed = [result for result in results if result.blocks]
@@ -105,10 +134,8 @@ def verdict(context: HookContext, results: list[Result]) -> Reply:
 
 
 def _with_retries_left(context: HookContext, failed: list[Result]) -> list[Result]:
-    turn = current_turn(context).id
-    keys = {result: f"{context.event.agent_id} {result.name}" for result in failed}
     with context.session.edit(StopBlocks) as blocks:
-        if blocks.turn != turn:
-            blocks.turn, blocks.counts = turn, {}
-        blocks.counts |= {key: blocks.counts.get(key, 0) + 1 for key in keys.values()}
-    return [result for result in failed if blocks.counts[keys[result]] <= result.check.retries]
+        blocks.turn, counts = structs.astuple(_blocks(context))
+        keys = {_key(context, result.check) for result in failed}
+        blocks.counts = counts | {key: counts.get(key, 0) + 1 for key in keys}
+    return [r for r in failed if blocks.counts[_key(context, r.check)] <= r.check.retries]

@@ -93,6 +93,10 @@ def enable(*, idle_seconds: float = IDLE_SECONDS, memory_bytes: int = MEMORY_BYT
     _pool = _pool or _Pool(idle_seconds, memory_bytes)
 
 
+def is_enabled() -> bool:
+    return _pool is not None
+
+
 def shutdown() -> None:
     """End every worker."""
     global _pool

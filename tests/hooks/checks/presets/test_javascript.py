@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.hooks.checks.agent import uses
+from tests.support.tools import NODE_MODULES
 
 TSCONFIG = (
     '{"compilerOptions": {"strict": true, "noUnusedLocals": true, "types": [], "lib": ["es5"]}}'
@@ -79,6 +80,12 @@ def test_eslint_fixes_layout_alone_and_follows_an_imported_config(agent, box, ei
     assert agent.write("dist/b.js", "debugger;\n") == ""
 
 
+def test_a_warning_is_told_but_stops_no_commit(agent, box, warm):
+    agent.start(uses("eslint"), {"eslint.config.mjs": eslint_config(no_debugger="warn")})
+    assert "no-debugger (warning)" in agent.write("a.js", "debugger;\n")
+    assert box.bash("git add -A && git commit -m x").silent
+
+
 def test_eslint_with_types_sees_changes_to_other_files(agent, box, either_way):
     config = """import ts from "typescript-eslint";
     export default [ts.configs.base, {
@@ -112,7 +119,12 @@ def test_tsc_reports_new_errors_in_any_file(agent, box, either_way):
     assert "tax.ts:3: TS6133" in agent.stop().reason
 
 
-def test_tsc_follows_references_and_knows_a_deleted_files_past(agent):
+@pytest.mark.parametrize("has_api", [True, False])
+def test_tsc_follows_references_and_knows_a_deleted_files_past(agent, box, has_api):
+    if not has_api:  # the same command line as that of version 7
+        (box.root / "node_modules").unlink()
+        box.write({"node_modules/typescript/package.json": '{"version": "7.0.0"}'})
+        (box.root / "node_modules/.bin").symlink_to(NODE_MODULES / ".bin")
     files = {
         **TYPED,
         "tsconfig.json": '{"files": [], "references": [{"path": "./tsconfig.app.json"}]}',
@@ -121,6 +133,24 @@ def test_tsc_follows_references_and_knows_a_deleted_files_past(agent):
     agent.start(uses("tsc"), files)
     assert agent.shell("mv cart.ts basket.ts") == ""
     assert agent.shell("rm tax.ts").count("basket.ts") == 1
+
+
+def test_tsc_on_stop_checks_the_packages_that_depend_on_the_changed_one(agent, box):
+    files = {
+        "tax/package.json": '{"name": "tax", "types": "tax.ts"}',
+        "tax/tax.ts": TYPED["tax.ts"],
+        "cart/package.json": '{"name": "cart", "dependencies": {"tax": "workspace:*"}}',
+        "cart/cart.ts": TYPED["cart.ts"].replace("./tax", "tax"),
+    }
+    agent.start(
+        uses("tsc"), files | {f"{name}/tsconfig.json": TSCONFIG for name in ("tax", "cart")}
+    )
+    (box.root / "cart/node_modules").mkdir()
+    (box.root / "cart/node_modules/tax").symlink_to("../../tax")
+    assert agent.edit("tax/tax.ts", "price: number", "price: string") == ""
+    reason = agent.stop().reason
+    assert reason.startswith("tsc in cart failed:\ncart/cart.ts:3: TS2345")
+    assert "cart.ts:2" not in reason
 
 
 def test_biome_formats_and_reports_new_findings(agent, box):

@@ -23,6 +23,13 @@ def test_mypy_reports_a_break_in_another_file_but_not_that_files_old_finding(age
     assert agent.write("vendored/lib.py", "x: str = 1\n") == ""
 
 
+@pytest.mark.parametrize("setting", ["files = shop/", "packages = shop"])
+def test_mypy_keeps_to_what_its_config_lists(agent, setting):
+    agent.start(uses("mypy"), {"mypy.ini": f"[mypy]\n{setting}\n", "shop/__init__.py": ""})
+    assert agent.write("scratch.py", "x: str = 1\n") == ""
+    assert "shop/a.py:1" in agent.write("shop/a.py", "x: str = 1\n")
+
+
 def test_pyright_reports_a_break_in_another_file_on_stop(agent):
     agent.install_node_tools()
     agent.start(uses("pyright"), TYPED)

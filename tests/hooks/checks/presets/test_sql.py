@@ -50,6 +50,10 @@ def test_sqlfluff_handles_dbt_jinja_or_leaves_it_alone(agent, box, warm):
     assert "TMP" in agent.write("jinja.sql", "select id from {{ ref('orders' }}\n")
     assert agent.edit("old.sql", "1", "2") == ""
     assert box.read("old.sql") == "select  2\nFROM  t\n"
+    box.write({"old.sql": "select\n    a,\n    b,\n    c\nfrom  t\n"})
+    agent.prompt()
+    assert agent.edit("old.sql", "b,", "b  as d,") == ""
+    assert box.read("old.sql") == "select\n    a,\n    b as d,\n    c\nfrom  t\n"
 
 
 def test_sqlfluff_needs_a_config(agent, box):

@@ -1,18 +1,25 @@
 """Prettier, ESLint, Biome, tsc, Jest and Vitest."""
 
+import contextlib
+import itertools
 import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
+import msgspec
+
+from tenter.files import read_text
 from tenter.hooks.checks.job import Job
 from tenter.hooks.checks.listing import source_names
 from tenter.hooks.checks.model import Finding, View
 from tenter.hooks.checks.presets.preset import Preset, Sign, signs
 from tenter.hooks.checks.programs import Filter, Lines, Reported, Suite, TreeLinter, changed_files
 from tenter.hooks.checks.served import Served
+from tenter.process.command import as_argument
 from tenter.process.run import Finished
+from tenter.project.project import Project
 
 _JAVASCRIPT = ("*.js", "*.jsx", "*.mjs", "*.cjs")
 _TYPESCRIPT = ("*.ts", "*.tsx", "*.mts", "*.cts")
@@ -20,6 +27,8 @@ _CODE = (*_JAVASCRIPT, *_TYPESCRIPT, "*.vue", "*.svelte")
 _DATA = ("*.json", "*.jsonc", "*.css", "!package-lock.json")
 _MODULES = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts")
 _TEST_FILE = re.compile(r"([^/]+)\.(?:test|spec)\.[cm]?[jt]sx?$")
+_WARNING = r"\S* \(warning\)"
+_REFERENCE = re.compile(r'"path"\s*:\s*"(?!\.\.)([^"]+)"')
 _FIRST_NATIVE_TSC = 7  # from here on it is a quick binary without the JavaScript API
 
 
@@ -46,30 +55,54 @@ _JEST = (*_configs("jest.config", ".json"), _dependency("jest"))
 _VITEST = (*_configs("vitest.config"), *_configs("vitest.workspace"), _dependency("vitest"))
 
 _ESLINT_SERVER = Served("eslint.cjs", "eslint", "eslint")
-_BIOME_LINES = Lines(
-    r"^::(?:error|warning) title=(?P<code>[^,]+),file=(?P<name>.+?),line=(?P<line>\d+).*?::"
-    r"(?P<message>.*)"
-)
+_BIOME_LINE = re.compile(r"^::(error|warning) title=([^,]+),file=(.+?),line=(\d+).*?::(.*)", re.M)
+_TSC_LINES = Lines(r"^(?P<name>.+?)\((?P<line>\d+),\d+\): error (?P<code>TS\d+): (?P<message>.*)")
 
 
 def _biome_findings(done: Finished) -> Iterator[Reported]:
     """GitHub's format is the stable one, and it is percent-encoded."""
-    for found in _BIOME_LINES(done):
-        yield found._replace(name=unquote(found.name or ""), message=unquote(found.message))
+    for level, rule, name, line, message in _BIOME_LINE.findall(done.output):
+        code = rule if level == "error" else f"{rule} (warning)"
+        yield Reported(unquote(name), int(line), code, unquote(message))
+
+
+class _Manifest(msgspec.Struct, rename="camel"):
+    name: str = ""
+    dependencies: dict[str, str] = {}
+    dev_dependencies: dict[str, str] = {}
 
 
 class _TypeScript:
     reads_tree = True
     _api = Served("tsc.cjs", "typescript", "tsc", reads_tree=True)
-    _native = TreeLinter(
-        ("tsc", "--noEmit", "--pretty", "false", "--incremental", "--tsBuildInfoFile", "{cache}"),
-        Lines(r"^(?P<name>.+?)\((?P<line>\d+),\d+\): error (?P<code>TS\d+): (?P<message>.*)"),
-    )
 
     def findings(self, job: Job, view: View) -> list[Finding]:
         manifest = job.tools.node_package("typescript", "tsc") / "package.json"
-        major = int(json.loads(manifest.read_bytes())["version"].partition(".")[0])
-        return (self._native if major >= _FIRST_NATIVE_TSC else self._api).findings(job, view)
+        if int(json.loads(manifest.read_bytes())["version"].partition(".")[0]) < _FIRST_NATIVE_TSC:
+            return self._api.findings(job, view)
+        references = _REFERENCE.findall(read_text(job.folder / "tsconfig.json"))
+        linters = map(self._native, [".", *references], itertools.count())
+        return list(dict.fromkeys(f for linter in linters for f in linter.findings(job, view)))
+
+    def _native(self, config: str, number: int) -> TreeLinter:
+        incremental = ("--incremental", "--tsBuildInfoFile", f"{{cache}}-{number}")
+        argv = ("tsc", "--noEmit", "--pretty", "false", *incremental, "-p", as_argument(config))
+        return TreeLinter(argv, _TSC_LINES)
+
+
+def _dependent_packages(project: Project, paths: list[Path]) -> list[Path]:
+    manifests = {}
+    for name in source_names(project):
+        if name.endswith("/package.json"):
+            with contextlib.suppress(OSError, ValueError):
+                path = project.root / name
+                manifests[path.parent] = msgspec.json.decode(path.read_bytes(), type=_Manifest)
+    changed = {manifests[f].name for path in paths for f in path.parents if f in manifests}
+    return [
+        folder
+        for folder, manifest in manifests.items()
+        if not changed.isdisjoint(manifest.dependencies | manifest.dev_dependencies)
+    ]
 
 
 def _changed_and_namesakes(job: Job, view: View) -> list[Path]:
@@ -104,6 +137,7 @@ PRESETS = {
         linter=_ESLINT_SERVER,
         fixer=_ESLINT_SERVER,
         unfinished=r"\S*(no-unused-(?!expr)|prefer-const|no-useless-assignment)",
+        advisory=_WARNING,
     ),
     "biome": Preset(
         program="biome",
@@ -125,6 +159,7 @@ PRESETS = {
             reads_tree=False,
         ),
         unfinished=r"\S*(noUnused(?!Expr|Templ)|useConst)",
+        advisory=_WARNING,
     ),
     "tsc": Preset(
         program="tsc",
@@ -134,6 +169,7 @@ PRESETS = {
         needs_marker=True,
         evidence=signs("tsconfig.json"),
         linter=_TypeScript(),
+        dependents=_dependent_packages,
         unfinished=r"TS6(133|138|192|196|198|199|205)\b",
     ),
     "jest": Preset(

@@ -1,6 +1,7 @@
 """The shape of a preset."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -8,6 +9,7 @@ from msgspec import Struct
 
 from tenter.config.checks import Moment
 from tenter.hooks.checks.model import Finding, View
+from tenter.project.project import Project
 
 if TYPE_CHECKING:
     from tenter.hooks.checks.job import Job
@@ -60,7 +62,10 @@ class Preset(Struct, frozen=True, kw_only=True):
     linter: Linter | None = None
     fixer: Rewriter | None = None  # mends the findings that the linter calls fixable
     tests: Tests | None = None
+    # The other packages that a change to a file can break, which the gates check too.
+    dependents: Callable[[Project, list[Path]], list[Path]] | None = None
     unfinished: str = ""  # a pattern for findings that the next edit may settle: "unused"
+    advisory: str = ""  # and for those that the tool itself would let through at a commit
 
     def marks(self, folder: Path) -> bool:
         return any(sign.is_in(folder) for sign in self.markers)

@@ -1,6 +1,7 @@
 """Ruff, mypy, Pyright and pytest."""
 
 import configparser
+import glob
 import json
 import re
 import tomllib
@@ -65,18 +66,29 @@ def _affected(job: Job, view: View) -> list[Path]:
 def _mypy_files(job: Job, view: View) -> list[Path]:
     """mypy applies `files` and `exclude` only to what it finds itself."""
     settings, graph = _mypy_settings(job.folder), job.project.cached(ImportGraph)
-    listed, excludes = settings.get("files", "."), settings.get("exclude", [])
-    globs = listed.split(",") if isinstance(listed, str) else listed
-    globs = [glob.strip().removeprefix("$MYPY_CONFIG_FILE_DIR/").rstrip("/") for glob in globs]
-    roots = {p for g in globs if g for p in ([job.folder] if g == "." else job.folder.glob(g))}
+    packages = [*_listed(settings.get("packages", "")), *_listed(settings.get("modules", ""))]
+    globs = _listed(settings.get("files", "")) or ([] if packages else ["."])
+    roots = {
+        job.folder / name
+        for g in globs
+        for name in glob.glob(g, root_dir=job.folder, recursive=True)
+    }
+    excludes = settings.get("exclude", [])
     patterns = [excludes] if isinstance(excludes, str) else excludes
     modules: dict[str, Path] = {}
     for path in _affected(job, view):
         name = path.relative_to(job.folder).as_posix()
-        is_listed = not roots.isdisjoint((path, *path.parents))
+        module = next(graph.names_of(path))
+        is_named = any(f"{module}.".startswith(f"{package}.") for package in packages)
+        is_listed = is_named or not roots.isdisjoint((path, *path.parents))
         if is_listed and not any(re.search(p.strip(), name) for p in patterns if p.strip()):
-            modules.setdefault(next(graph.names_of(path)), path)  # it refuses two of one name
+            modules.setdefault(module, path)  # it refuses two of one name
     return list(modules.values())
+
+
+def _listed(value: str | list[str]) -> list[str]:
+    items = (item.strip() for item in (value.split(",") if isinstance(value, str) else value))
+    return [item.removeprefix("$MYPY_CONFIG_FILE_DIR/") for item in items if item]
 
 
 def _mypy_settings(folder: Path) -> dict[str, Any]:
@@ -95,6 +107,8 @@ def _mypy_settings(folder: Path) -> dict[str, Any]:
 
 
 def _related_tests(job: Job, view: View) -> list[Path]:
+    if job.moment != "edit" and any(path.suffix != ".py" for path in view.files):
+        return [job.folder]  # no import leads to a config or a data file
     affected = set(_affected(job, view))
     stems = {path.stem for path in view.files}
     fixtures = [path.parent for path in affected if path.name == "conftest.py"]
@@ -167,12 +181,7 @@ PRESETS = {
         files=(*_SOURCES, "**/tests/**", "pytest.ini", "pyproject.toml"),
         on=("stop",),
         markers=(*_PYTEST, *_PACKAGE),
-        evidence=(
-            *_PYTEST,
-            *signs("conftest.py"),
-            *(Sign(name, "pytest") for name in ("pyproject.toml", "requirements-dev.txt")),
-            Sign("requirements.txt", "pytest"),
-        ),
+        evidence=(*_PYTEST, Sign("conftest.py")),
         tests=Suite(
             _PYTEST_RUN,
             (*_PYTEST_RUN, "{files}"),
