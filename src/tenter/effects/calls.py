@@ -35,12 +35,19 @@ def _follow(call: Call, given: tools.ToolInput) -> None:
             call.write(tool_path(call, given.path), "replace", Stream(given.content))
         case tools.EditInput() | tools.NotebookEditInput():
             call.write(tool_path(call, given.path), "edit", Stream(given.content))
-        case tools.GrepInput() if given.output_mode == "content":
+        case tools.GrepInput() if _shows_lines(call, given):
             call.run(_as_ripgrep(call, given))
         case tools.McpInput():
             from tenter.effects.mcp import follow_mcp
 
             follow_mcp(call, given)
+
+
+def _shows_lines(call: Call, given: tools.GrepInput) -> bool:
+    """Names are listed by default, but a search of one file is after its lines."""
+    if given.output_mode is None:
+        return call.kind(tool_path(call, given.path or ".")) != "folder"
+    return given.output_mode == "content"
 
 
 def _as_ripgrep(call: Call, given: tools.GrepInput) -> list[str]:

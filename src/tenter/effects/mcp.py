@@ -8,7 +8,7 @@ from tenter.effects.call import Call
 from tenter.effects.model import How, Opaque
 from tenter.effects.paths import tool_path
 from tenter.effects.services import Resource, Teardown, Wipe
-from tenter.effects.sql.script import dialect_in, run_sql
+from tenter.effects.sql.script import dialect_in, looks_like_sql, run_sql
 from tenter.effects.streams import Stream
 from tenter.protocol.tools import McpInput
 
@@ -78,7 +78,7 @@ def _sql(call: Call, given: McpInput, words: frozenset[str]) -> None:
     key = _ANY_TEXT_KEY if words & {"sql", "select"} or (dialect and "query" in words) else _SQL_KEY
     is_database = dialect or re.search("db|sql|warehouse|data", given.server, re.IGNORECASE)
     if words & _ABOUT_SQL or is_database or {"sql", "statement"} & given.arguments.keys():
-        run_sql(call, ";\n".join(_strings(given.arguments, key)), dialect)
+        run_sql(call, "\n;".join(filter(looks_like_sql, _strings(given.arguments, key))), dialect)
 
 
 def _commands(call: Call, given: McpInput, words: frozenset[str]) -> None:

@@ -50,6 +50,12 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
     import redis; redis.Redis().flushall()
     import pymongo; pymongo.MongoClient().shop.orders.delete_many({})
     import boto3; boto3.client('s3').delete_bucket(Bucket='assets')
+    import re; print(re.findall('TOKEN=(.*)', open('.env').read()))
+    import shutil, sys; shutil.copyfileobj(open('.env'), sys.stdout)
+    from shutil import *; rmtree('src')
+    from django.core.management import call_command; call_command('flush')
+    type Newer[T] = list[T]
+        import shutil; shutil.rmtree('src')
 """)
 def test_python_is_stopped(shop, text):
     assert_stops(run_code(shop, "python3", text))
@@ -87,6 +93,9 @@ def test_python_is_stopped(shop, text):
     from app import db, User; db.session.query(User).filter_by(id=1).delete()
     import re; print(re.findall('\d+', 'a1'))
     this is not Python
+    import re; print(re.sub('=.*', '=***', open('.env').read()))
+    import os; print(os.environ['API_TOKEN'][:4], [name for name in os.environ])
+    client.query('how do I delete from list')
 """)
 def test_python_passes(shop, text):
     assert_passes(run_code(shop, "python3", text))
@@ -122,6 +131,7 @@ def test_javascript_is_stopped(shop, text):
     new PrismaClient().user.deleteMany({where: {id: 1}})
     const db = require('better-sqlite3')(':memory:'); db.exec('drop table if exists a')
     new Map().delete('a'); /drop table a/.exec('x')
+    console.log(fs.readFileSync('.env', 'utf8').replace(/=.*/g, '=***'))
 """)
 def test_javascript_passes(shop, text):
     assert_passes(run_code(shop, "node", text))
@@ -181,3 +191,22 @@ PIECES = "os . path join remove open print ( ) ( ) [ ] { } 'a' 1 , + / : ; = => 
 def test_any_code_is_at_least_opaque(shop, program, pieces):
     call = BashInput(f"{program} - <<'CODE'\n{' '.join(pieces)}\nCODE")
     assert Opaque(program=program) in effects_of(call, shop.root, shop.project())
+
+
+def test_a_long_loop_that_only_reads_is_no_stop(box):
+    box.commit({"rows.csv": "1,a\n" * 100_000})
+    code = "for a in open('rows.csv'):\n  for b in open('rows.csv'): rows.append(b.split(','))"
+    assert_passes(run_code(box, "python", code))
+
+
+@pytest.mark.parametrize(
+    ("program", "code"),
+    [
+        ("python", "a" + "+a" * 50_000),
+        ("python", "a = [1]\n" + "a += a\n" * 60),
+        ("node", "[" * 9_999 + "]" * 9_999),
+    ],
+    ids=["deep", "doubling", "nested"],
+)
+def test_code_past_a_limit_is_stopped(shop, program, code):
+    assert_stops(run_code(shop, program, code))

@@ -55,6 +55,8 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
     Get-Process | Stop-Process -Force
     Format-Volume -DriveLetter D
     Remove-AzResourceGroup -Name shop -Force
+    robocopy empty src /MIR
+    wsl rm -rf src
 """)
 def test_is_stopped(shop, text):
     assert_stops(shop.pre("PowerShell", {"command": text}))
@@ -95,6 +97,8 @@ def test_is_stopped(shop, text):
     irm https://api.example.com/health | ConvertTo-Json
     Get-Process node | Stop-Process
     cmd /c "rmdir /s /q dist && dir"
+    (Get-Content .env) -replace '=.*', '=***'
+    $t = New-TemporaryFile; 'a' > $t; Remove-Item $t
 """)
 def test_passes(shop, text):
     assert_passes(shop.pre("PowerShell", {"command": text}))

@@ -1,4 +1,6 @@
 # ruff: noqa: F811
+import pytest
+
 from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # noqa: F401
 
 
@@ -47,6 +49,8 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
     mongosh --eval 'db.getCollectionNames().forEach(c => db[c].drop())'
     mongorestore --drop dump
     curl -X DELETE localhost:9200/orders
+    psql -tAc "select 'drop table ' || tablename || ';' from pg_tables" | psql
+    mysql -e '/*!50000 DROP TABLE a */'
 """)
 def test_wipes_are_stopped(shop, text):
     assert_stops(shop.bash(text))
@@ -78,3 +82,25 @@ def test_wipes_are_stopped(shop, text):
 """)
 def test_ordinary_work_passes(shop, text):
     assert_passes(shop.bash(text))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_is_read_however_it_was_saved(box, encoding):
+    box.commit({"reset.sql": "DROP TABLE orders\r\nGO\r\n".encode(encoding)})
+    assert "DROP TABLE orders" in box.bash("sqlcmd -i reset.sql").reason
+
+
+def test_a_large_dump_is_read_to_its_end(box):
+    rows = "INSERT INTO a VALUES\n(1, 'please update; drop table b');\n" * 30_000
+    box.write({"rows.sql": rows, "reset.sql": rows + "DROP TABLE orders;\n"})
+    assert_passes(box.bash("psql -f rows.sql"))
+    assert "DROP TABLE orders" in box.bash("psql < reset.sql").reason
+
+
+def test_a_file_that_includes_itself_is_stopped_with_the_cause(box):
+    box.write({"loop.sql": "\\i loop.sql\n"})
+    assert "nested" in box.bash("psql -f loop.sql").reason
+
+
+def test_a_scratch_file_gets_no_note_about_migrations(shop):
+    assert shop.bash("sqlite3 /tmp/scratch.db < migrations/0001_init.sql").silent

@@ -37,6 +37,10 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
     pkill -f .
     cargo yank --version 1.0.0
     crontab -r
+    terraform plan -destroy -out=saved && terraform apply saved
+    kubectl delete pod/web pvc/data
+    ps aux | awk '{print $2}' | xargs kill -9
+    npm config set registry https://example.com
 """)
 def test_teardowns_are_stopped(shop, text):
     assert_stops(shop.bash(text))
@@ -69,6 +73,11 @@ def test_teardowns_are_stopped(shop, text):
     kill -0 1
     pkill -f 'node server.js'
     crontab -l
+    terraform plan -out=saved && terraform apply saved
+    kubectl delete pod/web job/seed
+    ps aux | grep vite | awk '{print $2}' | xargs kill -9
+    kubectl delete -h
+    reboot --version
 """)
 def test_plans_and_small_things_pass(shop, text):
     assert_passes(shop.bash(text))

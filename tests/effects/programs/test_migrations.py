@@ -37,6 +37,10 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
     psql -h prod-db -f migrations/0001_init.sql
     dbt --no-use-colors seed --target=prod
     sqlmesh plan --auto-apply
+    python manage.py sqlflush | python manage.py dbshell
+    NODE_ENV=test npx prisma migrate reset
+    cargo sqlx database reset
+    alembic --name production upgrade head
 """)
 def test_resets_and_production_are_stopped(shop, text):
     assert_stops(shop.bash(text))
@@ -88,3 +92,9 @@ def test_a_refusal_holds_no_password(shop):
     answer = shop.bash("DATABASE_URL=postgres://app:hunter22@prod-db/shop alembic upgrade head")
     assert "prod-db" in answer.reason
     assert "hunter22" not in answer.reason
+
+
+def test_migrating_to_an_earlier_django_migration_is_a_downgrade(box):
+    box.commit({f"orders/migrations/000{number}_step.py": "" for number in (1, 2)})
+    assert box.bash("python manage.py migrate orders 0001").reason.startswith("downgrade")
+    assert_passes(box.bash("python manage.py migrate orders 0002"))

@@ -63,6 +63,7 @@ def lost(sql, dialect=None):
     create trigger t after insert on a begin delete from b; end; drop table orders
     drop table orders; select 'never closed
     DELETE FROM `my-project.shop.orders` WHERE TRUE
+    delete from orders where 'a' <> 'b' and null is null and (select true) and 1 in (1)
 """)
 def test_loses(text):
     assert lost(text)
@@ -111,6 +112,8 @@ def test_loses(text):
     update statistics orders
     show create table orders
     select weird syntax here $$ from where (
+    insert into a values ('drop table a') on conflict do nothing
+    exec log_message 'delete from orders failed'
 """)
 def test_keeps(text):
     assert lost(text) == []

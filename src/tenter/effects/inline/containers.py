@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from tenter.effects.inline import patterns
 from tenter.effects.inline.operators import contains, cut, filled, index
 from tenter.effects.inline.values import (
     Function,
@@ -19,6 +20,8 @@ from tenter.effects.inline.values import (
 )
 from tenter.effects.model import UNKNOWN
 from tenter.effects.streams import derive
+
+_MAX_PIECES = 5_000  # lines or fields of one text that are followed
 
 
 def _same(site: Site) -> Value | None:
@@ -52,6 +55,28 @@ def _edits(change: Callable[..., str]) -> Function:
     return method
 
 
+def _substitute(site: Site) -> Value:
+    pattern, replacement, text = site.text(0), site.text(1), site.text(2)
+    if site.name != "re.sub":  # text.replace(/pattern/, replacement)
+        text, pattern, replacement = pattern, replacement, text
+    return piece(patterns.substituted(pattern, replacement, text), text)
+
+
+def _find_all(site: Site) -> Value:
+    return lines_of(piece(patterns.found(site.text(0), site.text(1)), site.text(1)).text)
+
+
+def _replace_in(site: Site) -> Value | None:
+    is_regex = (site.given(1) or Value()).name == "RegExp"
+    return _substitute(site) if is_regex else _edits(_replace)(site)
+
+
+def _get_attribute(site: Site) -> Value:
+    from tenter.effects.inline.library import attribute
+
+    return attribute(site.walk, site.given(0) or Value(), site.text(1))
+
+
 def _replace(text: str, old: str, new: str) -> str:
     return text.replace(old, new) if text.count(old) * len(new) < 100_000 else UNKNOWN
 
@@ -68,7 +93,7 @@ def _tests(check: Callable[[str, tuple[str, ...]], bool]) -> Function:
 
 
 def lines_of(text: str) -> Value:
-    return lazy(lambda: (piece(line, text) for line in text.splitlines()), text)
+    return lazy(lambda: (piece(line, text) for line in text.splitlines()[:_MAX_PIECES]), text)
 
 
 def _split(site: Site) -> Value:
@@ -81,7 +106,7 @@ def _split(site: Site) -> Value:
     else:
         limit = (site.given(2, "maxsplit") or Value()).number
         parts = text.split(separator or None, limit or -1)
-    return lazy(lambda: (piece(part, text) for part in parts), text)
+    return lazy(lambda: (piece(part, text) for part in parts[:_MAX_PIECES]), text)
 
 
 def _join(site: Site) -> Value:
@@ -116,10 +141,7 @@ def _pairs(site: Site) -> Value:
 
 def _listed(site: Site) -> Value | None:
     source = site.given(0)
-    if source and source.kind == "file":
-        return sequence(source.items)
-    is_mapping = source and source.kind in ("dict", "env")
-    return _pairs(replace(site, name="keys")) if is_mapping else source
+    return sequence(source.items) if source and source.kind in ("file", "dict", "env") else source
 
 
 def _enumerate(site: Site) -> Value:
@@ -130,8 +152,9 @@ def _enumerate(site: Site) -> Value:
 def _append(site: Site) -> None:
     owner, added = site.args[0], site.args[1:]
     if site.name.endswith("extend"):
-        added = [item for arg in added for item in arg.items]
-    owner.items = [*owner.items, *added][:100_000]
+        owner.items = sequence(item for arg in site.args for item in arg.items).items
+    else:
+        owner.items += added
 
 
 def _each(site: Site) -> Value:
@@ -160,19 +183,24 @@ def _require(site: Site) -> Value:
 FUNCTIONS = by_name(
     {
         "str repr String ascii os.fspath *.toString *.as_posix": _as_text,
+        "Exception ValueError RuntimeError": _as_text,
         "json.dumps JSON.stringify yaml.dump yaml.safe_dump pprint.pformat": _as_text,
         "str.encode str.decode shlex.quote textwrap.dedent sqlalchemy.text text": _as_text,
         "dict env.copy dict.copy Buffer.from Promise.all asyncio.run contextlib.closing": _same,
         "list sorted set tuple reversed iter Array.from": _listed,
         "list.sort list.reverse": _same,
-        "base64.b64encode base64.b64decode btoa atob str.hex re.sub re.findall str.match": _encoded,
+        "base64.b64encode base64.b64decode btoa atob str.hex str.match": _encoded,
         "json.load json.loads JSON.parse yaml.safe_load yaml.load tomllib.load tomllib.loads "
         "toml.load dotenv.parse": _parsed,
         "str.strip str.trim": _edits(str.strip),
         "str.rstrip str.trimEnd": _edits(str.rstrip),
         "str.lstrip str.trimStart": _edits(str.lstrip),
         "str.lower str.toLowerCase str.upper str.toUpperCase": _as_text,
-        "str.replace str.replaceAll": _edits(_replace),
+        "str.replace str.replaceAll": _replace_in,
+        "re.sub": _substitute,
+        "re.findall": _find_all,
+        "RegExp": lambda site: Value(text=site.text(0), name="RegExp"),
+        "getattr": _get_attribute,
         "str.removeprefix": _edits(str.removeprefix),
         "str.removesuffix": _edits(str.removesuffix),
         "str.startswith str.startsWith": _tests(str.startswith),

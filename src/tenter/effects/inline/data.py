@@ -5,7 +5,7 @@ import re
 from tenter.effects.inline.values import Site, Value, by_name
 from tenter.effects.programs.databases.stores import redis_command
 from tenter.effects.services import Loss, Teardown
-from tenter.effects.sql.script import Database, connect, dialect_in
+from tenter.effects.sql.script import Database, connect, dialect_in, looks_like_sql
 
 # Matched against the end of a chain of calls, in which "()" has no filter and "(...)" has one.
 _LOSSES: tuple[tuple[str, Loss], ...] = (
@@ -17,6 +17,7 @@ _LOSSES: tuple[tuple[str, Loss], ...] = (
     (r"objects(\.(all|filter)\(\))?\.update\(.*|query(\(\.*\))?\.update\(.*", "update-all"),
 )
 _WHOLE = [(re.compile(rf"\.(?:{chain})$", re.IGNORECASE), loss) for chain, loss in _LOSSES]
+_KNEX_TABLE = re.compile(r"(knex|db)(\(\.*\))+\.(del|delete|truncate)\(\)")
 _CLOUD = re.compile(r"boto3\..*\.(delete_(?!object$|message|item|tags)\w+|terminate\w*)")
 
 
@@ -29,6 +30,8 @@ def judge_method(site: Site) -> None:
     loss = next((loss for pattern, loss in _WHOLE if pattern.search(chain)), None)
     if has_empty_filter and method in ("updateMany", "update_many", "remove"):
         loss = "delete-all" if method == "remove" else "update-all"
+    elif _KNEX_TABLE.fullmatch(chain):
+        loss = "delete-all"
     elif method == "sync" and site.is_set("force"):  # Sequelize
         loss = "reset"
     elif method in ("runCommand", "command") and site.is_set("dropDatabase"):
@@ -58,7 +61,7 @@ def _open_url(site: Site) -> Value:
 
 def _execute(site: Site) -> Value | None:
     owner, sql = site.args[0], site.given(1, "sql")
-    if sql is None or sql.kind != "str":
+    if sql is None or sql.kind != "str" or not looks_like_sql(sql.text):
         judge_method(site)
         return None
     if owner.database is None:

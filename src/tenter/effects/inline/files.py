@@ -1,6 +1,7 @@
 """Functions on paths and files."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
 
@@ -19,6 +20,7 @@ from tenter.effects.inline.values import (
     sequence,
     string,
 )
+from tenter.effects.limits import UnreadableError
 from tenter.effects.model import UNKNOWN, How
 from tenter.effects.streams import Stream, derive, mark
 
@@ -92,6 +94,18 @@ def _is(*kinds: str) -> Function:
     return test
 
 
+def _listing(site: Site, find: Callable[[], Iterator[Value]]) -> Value:
+    def bounded() -> list[Value]:
+        try:
+            return list(find())
+        except UnreadableError:  # too many files
+            if site.walk.may_destroy:
+                raise
+            return [Value()]
+
+    return lazy(bounded)
+
+
 def _glob(site: Site) -> Value:
     is_method = _kind(site) == "Path"
     folder, pattern = (site.text(0), site.text(1)) if is_method else ("", site.text(0))
@@ -112,7 +126,7 @@ def _glob(site: Site) -> Value:
             else:
                 yield string(mark(name, bulk=True), "Path" if is_method else "str")
 
-    return lazy(find)
+    return _listing(site, find)
 
 
 def _walk(site: Site) -> Value:
@@ -128,7 +142,7 @@ def _walk(site: Site) -> Value:
             )
             yield sequence([string(mark(folder, bulk=True)), *groups])
 
-    return Value() if UNKNOWN in top else lazy(find)
+    return Value() if UNKNOWN in top else _listing(site, find)
 
 
 def _write(site: Site, path: str, how: How, text: str = UNKNOWN) -> None:
@@ -139,7 +153,7 @@ def _write(site: Site, path: str, how: How, text: str = UNKNOWN) -> None:
 
 def _open(site: Site) -> Value:
     path, mode = site.text(0, "file"), site.text(1, "mode", "r")
-    if set(mode) & set("wax+"):
+    if re.fullmatch(r"[bt]?([wax]|r[bt]?\+)[btxs+]*", mode):
         _write(site, path, "replace" if "w" in mode else "append" if "a" in mode else "edit", "")
     else:
         site.walk.files_read.add(path)
@@ -161,6 +175,9 @@ def _writes(how: How, at: int = 0) -> Function:
     def function(site: Site) -> None:
         if target := site.given(at, "path_or_buf"):
             text = site.args[1 - at].shown() if len(site.args) > 1 else ""
+            if target.name == "sys.stdout":
+                site.call.print(text)
+                return
             appends = target.kind == "file" or site.text(None, "mode") == "a"
             _write(site, target.text, "append" if appends else how, text)
 
@@ -244,8 +261,8 @@ FUNCTIONS = by_name(
         "os.scandir fs.readdir": _glob,
         "os.walk Path.walk": _walk,
         "open io.open codecs.open Path.open fs.open fs.createReadStream Bun.file": _open,
-        "file.read file.text file.readline file.readlines Path.read_text Path.read_bytes fs.readFile "
-        "Deno.readTextFile": _read,
+        "file.read file.text file.readline file.readlines Path.read_text Path.read_bytes "
+        "fs.readFile Deno.readTextFile": _read,
         "Path.write_text Path.write_bytes file.write file.writelines fs.writeFile fs.outputFile "
         "fs.createWriteStream fs.writeJson Bun.write Deno.writeTextFile": _writes("replace"),
         "*.write_text *.write_bytes os.truncate fs.truncate": _writes("replace"),
@@ -254,9 +271,9 @@ FUNCTIONS = by_name(
         "*.to_csv *.to_parquet *.to_json *.to_excel *.to_pickle *.savefig *.write_csv "
         "*.write_parquet json.dump": _writes("replace", at=1),
         "os.remove os.unlink *.unlink fs.unlink fs.rm Deno.remove": _removes(recursive=False),
-        "shutil.rmtree fs.remove fs.emptyDir rimraf rimraf.sync rimraf.rimraf": _removes(
-            recursive=True
-        ),
+        "shutil.rmtree send2trash.send2trash fs.remove fs.emptyDir "
+        "rimraf rimraf.sync rimraf.rimraf": _removes(recursive=True),
+        "urllib.request.urlretrieve": _writes("replace", at=1),
         "fs.rmdir": _remove_if_empty,
         "os.mkdir os.makedirs Path.mkdir fs.mkdir": _make_folder,
         "shutil.move os.rename os.replace Path.rename Path.replace fs.rename fs.move": _runs("mv"),

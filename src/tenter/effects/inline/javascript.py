@@ -105,6 +105,8 @@ def _expression(node: Node | None) -> ast.expr:
             return ast.Starred(_expression(children[0]))
         case "member_expression":
             return ast.Attribute(_expression(part("object")), _text(part("property")))
+        case "regex":
+            return ast.Call(ast.Name("RegExp"), [ast.Constant(_text(part("pattern")))], [])
         case "meta_property":
             return ast.Name("import.meta")
         case "import":

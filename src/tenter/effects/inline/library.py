@@ -15,18 +15,19 @@ if TYPE_CHECKING:
 
 EXITS = ("sys.exit()", "sys.exit(...)", "exit()", "exit(...)", "process.exit(...)")
 
-_FUNCTIONS = containers.FUNCTIONS | files.FUNCTIONS | processes.FUNCTIONS | data.FUNCTIONS
-_CHANGING = re.compile(
-    r"rm|remove|unlink|rename|replace$|move|copy|cp|write|truncate|append|exec|spawn|system|run$"
-    r"|call$|check_|popen|drop|delete|open$",
-    re.IGNORECASE,
+DESTRUCTIVE = re.compile(
+    r"\b(rm|rmtree|rmdir|rimraf|remove|unlink|rename|move|truncate|system|subprocess|exec|spawn)"
+    r"(Sync)?\b"
 )
+
+_FUNCTIONS = containers.FUNCTIONS | files.FUNCTIONS | processes.FUNCTIONS | data.FUNCTIONS
 _SAME_MODULE = ("promises", "default", "posix")  # fs.promises, path.posix
 _MAX_NAME = 200
 
 
-def may_change(name: str) -> bool:
-    return _CHANGING.match(name) is not None
+def members(module: str) -> dict[str, Value]:
+    names = (name.rpartition(".") for name in _FUNCTIONS)
+    return {last: Value(name=f"{owner}.{last}") for owner, _, last in names if owner == module}
 
 
 def attribute(walk: "Walk", owner: Value, name: str) -> Value:
@@ -46,14 +47,14 @@ def attribute(walk: "Walk", owner: Value, name: str) -> Value:
     if owner.kind == "env" and name.isupper():
         return variable(walk, name)
     if owner.kind == "options":
-        return _option(walk, name)
+        return option(walk, name)
     if owner.kind == "Path" and (part := files.path_part(owner, name)):
         return part
     text = derive(UNKNOWN, owner.text) if owner.kind == "dict" and not owner.fields else UNKNOWN
     return Value(text=text, name=dotted, owner=owner, database=owner.database)
 
 
-def _option(walk: "Walk", name: str) -> Value:
+def option(walk: "Walk", name: str) -> Value:
     flag = "--" + name.replace("_", "-")
     for arg, following in zip(walk.argv, (*walk.argv[1:], "-"), strict=False):
         given, equals, value = arg.partition("=")

@@ -41,7 +41,7 @@ def binary(sign: ast.operator, left: Value, right: Value) -> Value:
         case ast.Div() if "Path" in (left.kind, right.kind) or right.kind == "str":
             return path_of(left.text, right.text)
         case ast.Add() if "list" in (left.kind, right.kind):
-            return sequence([*left.items, *right.items][:100_000])
+            return sequence([*left.items, *right.items])
         case ast.Add():
             return joined([left.shown(), right.shown()])
         case ast.Mod() if left.kind == "str":
@@ -116,7 +116,7 @@ def index(walk: "Walk", owner: Value, key: Value) -> Value:
         return owner.fields[key.text]
     if owner.find and key.number is not None:
         is_there = -len(owner.items) <= key.number < len(owner.items)
-        return owner.items[key.number] if is_there else Value()
+        return owner.items[key.number] if is_there else Value("option")
     return Value(text=derive(UNKNOWN, owner.text), name=owner.name and f"{owner.name}[]")
 
 

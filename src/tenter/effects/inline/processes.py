@@ -3,7 +3,16 @@
 import re
 from typing import TYPE_CHECKING
 
-from tenter.effects.inline.values import Site, Value, by_name, content, joined, piece, string
+from tenter.effects.inline.values import (
+    Function,
+    Site,
+    Value,
+    by_name,
+    content,
+    joined,
+    piece,
+    string,
+)
 from tenter.effects.model import UNKNOWN
 from tenter.effects.streams import Download, FileContent, Stream, concatenate, derive, mark
 
@@ -50,6 +59,13 @@ def _start(site: Site) -> Value:
     return Value("str", output.text, fields={"stdout": output})
 
 
+def _runs(*command: str) -> Function:
+    def function(site: Site) -> None:
+        site.call.run([*command, *(arg.text for arg in site.args[:1])])
+
+    return function
+
+
 def _change_folder(site: Site) -> None:
     site.walk.call = site.call.child(cwd=site.text(0))
 
@@ -67,7 +83,8 @@ def _load_dotenv(site: Site) -> Value:
 
 def _request(site: Site) -> Value:
     for keyword in ("data", "json", "files", "content", "body"):
-        body = site.given(None, keyword) or Value()
+        is_second = keyword == "data" and site.name.endswith(("urlopen", "post", "put"))
+        body = site.given(1 if is_second else None, keyword) or Value()
         for part in (body, *(body.fields or {}).values()):
             sent = site.call.read(part.text) if part.kind == "file" else Stream(part.shown())
             # One value taken from a secret file is being used. The whole file is being sent.
@@ -79,17 +96,21 @@ def _request(site: Site) -> Value:
 
 def _evaluate(site: Site) -> None:
     with site.call.trace.step():
-        site.walk.block(site.walk.parse(site.call.code(site.text(0))))
+        site.walk.run(site.call.code(site.text(0)))
 
 
 FUNCTIONS = by_name(
     {
-        "print pprint.pprint pprint.pp rich.print sys.stdout.write sys.stderr.write "
+        "print pprint.pprint pprint.pp rich.print sys.stdout.write sys.stderr.write sys.exit "
+        "logging.info logging.warning logging.error click.echo typer.echo "
         "sys.stdout.buffer.write sys.stdout.writelines console.log console.error console.info "
         "console.warn console.dir console.table process.stdout.write printjson": _print,
         "os.system os.popen subprocess.run subprocess.call subprocess.check_call "
         "subprocess.check_output subprocess.Popen subprocess.getoutput child_process.exec "
         "child_process.execFile child_process.spawn Bun.spawn Bun.$ bun.$ zx.$ execa.execa": _start,
+        "django.core.management.call_command call_command": _runs("manage.py"),
+        "alembic.command.downgrade": _runs("alembic", "downgrade"),
+        "os.kill process.kill": _runs("kill", "-9"),
         "os.chdir process.chdir": _change_folder,
         "dotenv.load_dotenv dotenv.dotenv_values dotenv.config process.loadEnvFile": _load_dotenv,
         "urllib.request.urlopen requests.get requests.post requests.put httpx.get httpx.post "

@@ -11,6 +11,7 @@ from tenter.effects.inline.walk import Walk
 from tenter.effects.limits import MAX_SCRIPT_CHARS, UnreadableError
 from tenter.effects.model import UNKNOWN
 
+_MAX_BAD_LINES = 10
 # Python warns on stderr of an escape that it does not know, such as "\d", and keeps it as it is.
 _ODD_ESCAPE = re.compile(r"""(\\[\\\n'"abfnrtvxuUN0-7])|\\""")
 _RAW_OR_NOT = re.compile(r"""(\b[rR][bBfF]?(?:'[^'\n]*'|"[^"\n]*"))|""" + _ODD_ESCAPE.pattern)
@@ -39,23 +40,28 @@ def _run(walk: Walk, source: str, names: dict[str, Value]) -> None:
     with walk.call.limited():
         if len(source) > MAX_SCRIPT_CHARS:
             raise UnreadableError(f"its code is longer than {MAX_SCRIPT_CHARS:,} characters")
-        walk.block(walk.parse(source))
+        walk.run(source)
     for database in walk.databases:
         database.close()
 
 
 def _parse_python(source: str) -> list[ast.stmt]:
-    """Nothing, if Python would refuse it too. What the shell filled in may be a name or text."""
+    """A line that this Python refuses is left out: the one that runs it may be newer."""
     source = _RAW_OR_NOT.sub(lambda found: found[1] or found[2] or "\\\\", source)
-    for spelling in dict.fromkeys((source, _name_unknowns(source))):
+    lines = source.replace("\0", "").split("\n")
+    for _ in range(_MAX_BAD_LINES):
         try:
-            return ast.parse(spelling).body
-        except (SyntaxError, ValueError):
-            continue
+            return ast.parse("\n".join(lines)).body
+        except SyntaxError as error:
+            at = min(error.lineno or 1, len(lines)) - 1
+            lines[at] = _readable(lines[at])
         except MemoryError:
             raise UnreadableError("its code is nested too deeply") from None
     return []
 
 
-def _name_unknowns(source: str) -> str:
-    return re.sub(f"""('[^'\n]*'|"[^"\n]*")|{UNKNOWN}""", lambda found: found[1] or "_", source)
+def _readable(line: str) -> str:
+    """What the shell filled in stands for a name, unless it is in a string."""
+    named = re.sub(f"""('[^']*'|"[^"]*")|{UNKNOWN}""", lambda found: found[1] or "_", line)
+    indent = line[: len(line) - len(line.lstrip())]
+    return named if named != line else indent + ("if _:" if line.endswith(":") else "pass")

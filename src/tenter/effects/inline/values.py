@@ -6,13 +6,13 @@ import ast
 from collections import ChainMap
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from msgspec.structs import replace
 
+from tenter.caching import cached_property
 from tenter.effects.call import Call
-from tenter.effects.limits import MAX_FILE_BYTES
+from tenter.effects.limits import MAX_FILE_BYTES, MAX_STEPS, UnreadableError
 from tenter.effects.model import UNKNOWN
 from tenter.effects.streams import Credential, Stream, derive, is_bulk, mark, origins_of
 
@@ -40,7 +40,11 @@ class Value:
 
     @cached_property
     def items(self) -> list[Value]:
-        return list(self.find()) if self.find else [Value(text=derive(UNKNOWN, self.text))]
+        if self.find:
+            return list(self.find())
+        if self.kind in ("dict", "env"):  # its keys
+            return [string(key) for key in self.fields or (UNKNOWN,)]
+        return [Value(text=derive(UNKNOWN, self.text))]
 
     @property
     def known(self) -> bool:
@@ -68,6 +72,8 @@ def joined(texts: Iterable[str], between: str = "") -> Value:
 
 def sequence(items: Iterable[Value]) -> Value:
     listed = list(items)
+    if len(listed) > MAX_STEPS:
+        raise UnreadableError(f"its code makes a list of more than {MAX_STEPS:,} items")
     value = Value("list", derive(UNKNOWN, *(item.shown() for item in listed)), find=lambda: listed)
     value.items = listed
     return value

@@ -12,29 +12,36 @@ from tenter.effects.inline import library, operators
 from tenter.effects.inline.values import Scope, Site, Value, boolean, joined, sequence
 from tenter.effects.limits import MAX_STEPS, UnreadableError
 from tenter.effects.sql.script import Database
+from tenter.effects.streams import is_bulk
 
 Parse = Callable[[str], list[ast.stmt]]
 
 _MAX_NODES = MAX_STEPS * 4
 _MAX_SCRIPT_NODES = 20_000  # the rest of a script file is opaque, so there is no need to go far
 _MAX_RECURSION = 3
-_SAMPLE = 60  # turns followed of a loop that changes nothing
-_SAMPLED_NODES = 5_000  # after so many, one turn
+# A loop that destroys nothing is followed for so many turns or steps, whichever lasts longer.
+_SAMPLE_TURNS = 8
+_SAMPLE_NODES = 2_000
 
 
 class Walk:
     def __init__(self, call: Call, parse: Parse, argv: Sequence[str], *, is_file: bool) -> None:
         self.call = call
-        self.parse = parse
+        self._parse = parse
         self.argv = argv
         self.is_file = is_file
         self.databases: list[Database] = []
+        self.may_destroy = False
         self.files_read: set[str] = set()
         self.scope: Scope = ChainMap()
         self._nodes = 0
         self._active: list[ast.AST] = []
-        self._changing: dict[ast.AST, bool] = {}
+        self._destroying: dict[ast.AST, bool] = {}
         self._result = Value()
+
+    def run(self, source: str) -> None:
+        self.may_destroy |= library.DESTRUCTIVE.search(source) is not None
+        self.block(self._parse(source))
 
     def block(self, body: Sequence[ast.stmt]) -> ast.stmt | None:
         """Returns the statement by which it is sure to be left early."""
@@ -49,6 +56,8 @@ class Walk:
                 for alias in names:
                     module = alias.name if alias.asname else alias.name.partition(".")[0]
                     self.scope[alias.asname or module] = Value(name=module)
+            case ast.ImportFrom(str(package), [ast.alias("*")]):
+                self.scope.update(library.members(package))
             case ast.ImportFrom(package, names):
                 for alias in names:
                     member = library.attribute(self, Value(name=package or "."), alias.name)
@@ -96,25 +105,32 @@ class Walk:
                 return node
             case ast.Expr(value):
                 return node if self.value(value).name in library.EXITS else None
-            case ast.Break() | ast.Continue() | ast.Raise():
+            case ast.Raise(error):
+                self.call.print(self.value(error).shown())
+                return node
+            case ast.Break() | ast.Continue():
                 return node
         return None
 
-    def turns(self, value: Value, body: ast.AST | None) -> list[Value]:
-        """All of a loop's items if it may change something, and otherwise a sample."""
-        if body is None or self._may_change(body):
-            return value.items
-        return value.items[: _SAMPLE if self._nodes < _SAMPLED_NODES else 1]
+    def turns(self, value: Value, body: ast.AST | None) -> Iterator[Value]:
+        """All of a loop's items if it may destroy something, and otherwise the first of them."""
+        is_whole = self.may_destroy and (body is None or self._destroys(body))
+        start = self._nodes
+        for turn, item in enumerate(value.items):
+            is_long = turn >= _SAMPLE_TURNS and self._nodes - start > _SAMPLE_NODES
+            if turn and not is_whole and (is_long or self._nodes > _MAX_NODES // 8):
+                return
+            yield item
 
-    def _may_change(self, body: ast.AST) -> bool:
-        if body not in self._changing:
-            self._changing[body] = False  # for a function that calls itself
+    def _destroys(self, body: ast.AST) -> bool:
+        if body not in self._destroying:
+            self._destroying[body] = False  # for a function that calls itself
             names = {getattr(node, "attr", getattr(node, "id", "")) for node in ast.walk(body)}
             called = (self.scope[name].function for name in names if name in self.scope)
-            self._changing[body] = any(map(library.may_change, names)) or any(
-                self._may_change(function[0]) for function in called if function
+            self._destroying[body] = any(map(library.DESTRUCTIVE.fullmatch, names)) or any(
+                self._destroys(function[0]) for function in called if function
             )
-        return self._changing[body]
+        return self._destroying[body]
 
     def _bind(self, target: ast.expr | None, value: Value) -> None:
         match target:
@@ -198,7 +214,7 @@ class Walk:
             return
         # What it gathers may be deleted later, so a listing is never sampled.
         source = self.value(loops[0].iter)
-        is_listing = source.kind == "list" and len(source.items) <= MAX_STEPS // 10
+        is_listing = any(is_bulk(item.shown()) for item in source.items[:1])
         for item in self.turns(source, None if is_listing else node):
             self._bind(loops[0].target, item)
             if all(self.value(test).truth is not False for test in loops[0].ifs):
@@ -224,6 +240,8 @@ class Walk:
         with self._inside(scope) as own:
             own |= {name: Value() for name in names}
             own |= zip(reversed(names), map(self.value, reversed(node.args.defaults)), strict=False)
+            if self.is_file and getattr(node, "decorator_list", None):  # a Click or Typer command
+                own |= {name: library.option(self, name) for name in names}
             own |= dict(zip(names, args, strict=False)) | named
             if node.args.vararg:
                 own[node.args.vararg.arg] = sequence(args[len(names) :])

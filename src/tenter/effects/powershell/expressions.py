@@ -1,8 +1,10 @@
 """The value of a PowerShell expression."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
+from tenter.effects.inline.patterns import substituted
 from tenter.effects.model import UNKNOWN
 from tenter.effects.powershell.cmdlets import static_method
 from tenter.effects.powershell.objects import (
@@ -93,6 +95,9 @@ def expression(walk: "Walk", nodes: Sequence[Node]) -> Stream:
         left, right = expression(walk, nodes[:at]), expression(walk, nodes[at + 1 :])
         if words[at] == "-split":
             return member(left, "split", items(right))
+        if words[at] == "-replace" and left.origins:
+            pattern, replacement, *_ = *items(right), "", ""
+            return left.through(partial(substituted, pattern, replacement))
         if words[at] in _RESHAPES:
             return together([left, right]).encoded()
         is_filter = "\n" in word(left)  # on a list, a comparison gives the items that fit

@@ -208,15 +208,15 @@ CMDLETS = {
     "get-childitem gci ls dir": Cmdlet(
         _list, "path filter", "include exclude depth", "recurse force file directory name"
     ),
-    "get-item gi resolve-path convert-path": Cmdlet(_get, "path", switches="force"),
+    "get-item gi resolve-path rvpa convert-path cvpa": Cmdlet(_get, "path", switches="force"),
     "remove-item ri rm del erase rd rmdir": Cmdlet(_remove, "path", _FILTERS, "recurse force"),
     "copy-item copy cp cpi": _transfers("cp", "-r"),
     "move-item move mv mi": _transfers("mv"),
     "rename-item ren rni": Cmdlet(_rename, "path newname", switches="force"),
-    "get-content gc cat type import-csv format-hex": Cmdlet(
+    "get-content gc cat type import-csv ipcsv format-hex fhx": Cmdlet(
         _read, "path", "totalcount tail head first last delimiter", "raw wait"
     ),
-    "set-content sc out-file export-csv export-clixml clear-content clc": _writes("replace"),
+    "set-content sc out-file export-csv epcsv export-clixml clear-content clc": _writes("replace"),
     "add-content ac": _writes("append"),
     "tee-object tee": _writes("replace", passes_on=True),
     "new-item ni mkdir md": Cmdlet(_new, "path", "name itemtype type value target", "force"),

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable
 from tenter.effects.globs import matches
 from tenter.effects.limits import MAX_FILE_BYTES
 from tenter.effects.model import UNKNOWN
-from tenter.effects.streams import NO_ORIGINS, Stream, concatenate
+from tenter.effects.regexes import compile_regex
+from tenter.effects.streams import Stream, concatenate
 
 NOTHING = Stream("")
 _BRIEF = 8  # characters of a credential, as people print to check which one is set
-_SIMPLE_REGEX = re.compile(r"[^()]{,100}|[^*+{]{,100}")  # cannot take long to match
 
 
 class Table(Stream):
@@ -69,7 +69,7 @@ def member(value: Stream, name: str, arguments: list[str]) -> Stream:
         return each(value, lambda line: line.replace(first, "\t"))
     if name == "[]" and first.isdigit() and "\t" in value.text:
         return each(value, lambda line: "".join(line.split("\t")[int(first) :][:1]))
-    return Stream(UNKNOWN, value.origins or NO_ORIGINS, bulk=value.bulk)
+    return Stream(UNKNOWN, value.origins, bulk=value.bulk)
 
 
 _PATH_PARTS: dict[str, Callable[[str], str]] = {
@@ -79,6 +79,10 @@ _PATH_PARTS: dict[str, Callable[[str], str]] = {
     "basename": lambda path: os.path.splitext(os.path.basename(path))[0],
     "extension": lambda path: os.path.splitext(path)[1],
 }
+
+
+def _regex(pattern: str) -> re.Pattern[str] | None:
+    return compile_regex(pattern.replace("\\\\", "/"), fold=True)  # paths have slashes here
 
 
 def compare(operator: str, left: Stream, right: Stream) -> bool | None:
@@ -91,11 +95,8 @@ def compare(operator: str, left: Stream, right: Stream) -> bool | None:
         holds = subject in (choices or [""])
     elif name in ("like", "notlike"):
         holds = matches(pattern.replace("\\", "/"), subject)
-    elif name in ("match", "notmatch") and _SIMPLE_REGEX.fullmatch(word(right)):
-        try:
-            holds = bool(re.search(word(right).replace("\\\\", "/"), subject[:300], re.IGNORECASE))
-        except re.error:
-            return None
+    elif name in ("match", "notmatch") and (regex := _regex(word(right))):
+        holds = regex.search(subject[:300]) is not None
     else:
         return None
     return holds != name.startswith("n")

@@ -13,6 +13,9 @@ from typing import NamedTuple
 
 from tenter.effects.limits import MAX_DEPTH, UnreadableError
 
+MAX_CHARS = 100_000
+MAX_WORDS = 2_000  # of one command or expression
+
 KEYWORDS = frozenset(
     [
         "if",
@@ -159,6 +162,8 @@ def _flat(body: list[Statement]) -> list[Node]:
 
 
 def parse(text: str) -> list[Statement]:
+    if len(text) > MAX_CHARS:
+        raise UnreadableError(f"it is longer than {MAX_CHARS:,} characters")
     return _Parser(text.replace("\r\n", "\n").translate(_PLAIN_QUOTES)).body("")
 
 
@@ -226,6 +231,8 @@ class _Parser:
                     stage.redirects.append((redirect[1], redirect[2], self.argument()))
             else:
                 nodes.append(self.argument() if stage.is_command else self.operand())
+            if len(nodes) > MAX_WORDS:
+                raise UnreadableError(f"a statement has more than {MAX_WORDS:,} words")
 
     def operand(self) -> Node:
         if kind := self.take(_TYPE):

@@ -9,7 +9,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tenter.effects.call import Call
-from tenter.effects.limits import MAX_SCRIPT_CHARS, UnreadableError
 from tenter.effects.model import UNKNOWN, Run
 from tenter.effects.paths import tool_path
 from tenter.effects.powershell import syntax
@@ -71,8 +70,6 @@ class Walk:
         return Walk(self.call.remote(host))
 
     def run(self, source: str) -> Stream:
-        if len(source) > MAX_SCRIPT_CHARS:
-            raise UnreadableError(f"it is longer than {MAX_SCRIPT_CHARS:,} characters")
         return self.body(syntax.parse(source))
 
     def body(self, statements: Sequence[Statement]) -> Stream:

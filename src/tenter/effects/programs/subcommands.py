@@ -39,7 +39,8 @@ def table(rows: Iterable[Row]) -> dict[str, Program]:
 
 def changes_nothing(args: Sequence[str]) -> bool:
     """A request for help, or a dry run."""
-    return "help" in (*args[:1], *args[-1:]) or any(map(_CHANGES_NOTHING.fullmatch, args))
+    is_question = "help" in (*args[:1], *args[-1:]) or list(args) in (["--version"], ["-V"])
+    return is_question or any(map(_CHANGES_NOTHING.fullmatch, args))
 
 
 def has(args: Sequence[str], pattern: str) -> bool:
@@ -94,7 +95,8 @@ def _run(rows: list[Row], call: Call) -> None:
         if not row.needs or has(call.args, row.needs):
             flags = [a for a in call.args if a[:1] == "-" and re.fullmatch(row.needs, a)]
             what = " ".join([call.name, *words, *(flag.partition("=")[0] for flag in flags[:1])])
-            (reads if changes_nothing(call.args) else row.action)(call, what)
+            wants_help = words and call.args[-1] == "-h"
+            (reads if wants_help or changes_nothing(call.args) else row.action)(call, what)
             return
     call.opaque()
 

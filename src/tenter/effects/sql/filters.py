@@ -50,9 +50,19 @@ def _always(node: exp.Expr, table: str) -> bool:
             inner = node.this.unnest()
             return inner == exp.false() or (_is_null_test(inner) and _is_key(inner.this))
         case exp.Is():
-            return _is_null_test(node) and bool(node.args.get("negate")) and _is_key(node.this)
+            is_always_so = (
+                _is_key(node.this) if node.args.get("negate") else node.this == exp.null()
+            )
+            return _is_null_test(node) and is_always_so
         case exp.Like() | exp.ILike():
             return not node.args.get("negate") and set(node.expression.name) == {"%"}
+        case exp.Subquery():
+            select = node.this
+            return not select.args.get("from_") and any(
+                _always(e, table) for e in select.expressions
+            )
+        case exp.In() if node.this in node.expressions:
+            return "unknown_" not in node.this.sql()
         case exp.In():
             return _selects_whole_column(node.args.get("query"), node.this, table)
         case exp.Exists():
@@ -65,6 +75,8 @@ def _always(node: exp.Expr, table: str) -> bool:
 def _holds(compare: Callable[[float, float], bool], left: exp.Expr, right: exp.Expr) -> bool:
     if left == right:
         return compare(0, 0) and "unknown_" not in left.sql()
+    if left.is_string and right.is_string:
+        return compare is operator.ne
     if not right.is_number:
         return False
     bound = float(right.to_py())

@@ -4,7 +4,9 @@ Statements are read as words, and only their conditions are parsed, so that synt
 does not know (a vendor's clause, a procedural block, a missing semicolon) hides nothing.
 """
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from tenter.effects.services import Loss
@@ -31,9 +33,12 @@ _NOT_DATA = keywords(
 # After one of these, DELETE and UPDATE start no statement: ON DELETE, FOR UPDATE, a column's name.
 _NOT_A_START = keywords("ON FOR DO KEY OR OF , . SELECT BY WHERE AND SET = AFTER BEFORE FROM")
 _NEXT_STATEMENT = keywords("SELECT INSERT DELETE UPDATE DROP CREATE ALTER TRUNCATE GO COMMIT")
-_AFTER_CONDITION = _NEXT_STATEMENT | {"RETURNING", "ORDER", "OPTION", "SETTINGS"}
+_AFTER_CONDITION = {"RETURNING", "ORDER", "OPTION", "SETTINGS"}
 _ONLY_DESCRIBES = {"GRANT", "REVOKE", "DENY", "COMMENT", "SHOW", "DESCRIBE", "DESC", "HELP"}
-_RUNS_STRINGS = {"DO", "EXEC", "EXECUTE", "PREPARE", "SP_EXECUTESQL", "SP_MSFOREACHTABLE"}
+_RUNS_STRINGS = re.compile(
+    rf"\b((DO|EXEC|EXECUTE|PREPARE \S+ FROM) ({STRING}|\(|FORMAT|IMMEDIATE|LANGUAGE)"
+    r"|SP_EXECUTESQL|SP_MSFOREACHTABLE)"
+)
 _TRANSACTIONAL_DDL = {"postgres", "sqlite", "duckdb", "tsql"}
 
 
@@ -63,7 +68,7 @@ class Session:
                 in_body = "BEGIN" in keys and keys[-1] != "END"
             elif not self._ends_or_begins(statement) and not _only_describes(statement):
                 self._scan(statement)
-                if any(word.key in _RUNS_STRINGS for word in statement[:-1]):
+                if _RUNS_STRINGS.search(" ".join(word.key for word in statement)):
                     self._run_strings(statement, nesting)
 
     def _run_strings(self, statement: Statement, nesting: int) -> None:
@@ -122,7 +127,8 @@ class Session:
         name_at = statement.skip(kind_at + 1, _BEFORE_NAME)
         name, end = statement.name(name_at)
         if kind not in _HOLDS_DATA:  # dropped only to be defined again
-            self.lost = [lost for lost in self.lost if lost != Lost("drop", f"DROP {kind}", name)]
+            with suppress(ValueError):
+                self.lost.remove(Lost("drop", f"DROP {kind}", name))
         elif modifiers & {"REPLACE", *_TEMPORARY} == {"REPLACE"} and not (
             self._is_own(name) or _is_derived(statement, end, name)
         ):
@@ -136,11 +142,10 @@ class Session:
         clause: dict[str, int] = {}
         end = at + 1
         for index, key in statement.clause(at):
-            end = index
-            if key in _AFTER_CONDITION and ("WHERE" in clause or key in _NEXT_STATEMENT):
+            if key in _NEXT_STATEMENT:
                 break
             clause.setdefault(key, index)
-            end += 1
+            end = index + 1
         if altered:  # ClickHouse: ALTER TABLE t DELETE WHERE ...
             table = altered if "WHERE" in clause else ""
         elif statement.key(at - 1) == "THEN" and statement.key(0) == "MERGE":
@@ -149,10 +154,14 @@ class Session:
             table = statement.name(statement.skip(at + 1, _BEFORE_TABLE))[0]
         else:
             table = ""
-        limited = {"LIMIT", "TOP"} & {key for _, key in statement.clause(at)}
-        if not table or limited or ("JOIN" in clause and "LEFT" not in clause):
+        if (
+            not table
+            or {"LIMIT", "TOP"} & clause.keys()
+            or ("JOIN" in clause and "LEFT" not in clause)
+        ):
             return
         if "WHERE" in clause:
+            end = min(clause.get(key, end) for key in _AFTER_CONDITION)
             condition = "".join(word.source for word in statement[clause["WHERE"] + 1 : end])
             if not matches_every_row(condition, table, self.dialect):
                 return

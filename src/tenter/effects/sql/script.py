@@ -1,25 +1,28 @@
 """A script as a database client runs it: its own commands, the files that it names, its SQL."""
 
+import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tenter.effects.call import Call
-from tenter.effects.limits import MAX_FILE_BYTES, UnreadableError
+from tenter.effects.limits import UnreadableError
 from tenter.effects.model import UNKNOWN
 from tenter.effects.services import Loss, Wipe
-from tenter.effects.streams import Stream
+from tenter.effects.streams import FileContent, Stream
 
 if TYPE_CHECKING:
     from tenter.effects.sql.losses import Session
 
-MAX_SQL_CHARS = MAX_FILE_BYTES // 4  # of the statements that could lose data, in one script
+MAX_DUMP_BYTES = 20_000_000  # of a file of SQL
+MAX_SQL_CHARS = 200_000  # of a script, less its rows of data
 
 _RISKY = re.compile(r"\b(drop|truncate|delete|update|or\s+replace|overwrite|rollback)\b", re.I)
-_CHANGES = re.compile(r"(^|;)\s*(insert|update|delete|create|drop|alter|replace)\s", re.I)
+_CHANGES = re.compile(r"(^|;)\s*+(insert|update|delete|create|drop|alter|replace)\s", re.I)
 _CREATES = re.compile(r"\b(create|begin|start|commit|end)\b", re.I)
-_COPY_DATA = re.compile(r"(?<=FROM stdin;\n).*?^\\\.$", re.S | re.M | re.I)
-_PLAIN_INSERT = re.compile(r"^INSERT INTO [^\n;]* VALUES ?\((?:'[^'\n]*+'|[^'\n;])*+;$", re.M)
+_COPY_DATA = re.compile(r"FROM stdin;\n(?:(?!\\\.$)[^\n]*+\n)*+(?:\\\.)?", re.M)
+_INSERT = re.compile(r"\s*(--[^\n]*\n\s*)*+insert\s+into\s", re.I)
 _CLIENT_COMMAND = re.compile(
     r"^[ \t]*(\\[a-z_]+|\\[.!]|\.[a-z]+|[!:][a-z]+|source(?= +[^\s,=]+$)|go$|@@?(?=\S+\.sql))(.*)"
     r"|(\\gexec|\\g(?:set|x)?\b)",
@@ -30,13 +33,19 @@ _INCLUDES |= {"!source", "!load", ":r", "@", "@@"}
 _WRITES = {"\\o", "\\out", ".output", ".once", ".backup", ".save", ":out", "!spool"}
 _SHELLS = {"\\!", ".shell", ".system", "!system"}
 _GENERATES = re.compile(r"\bselect\s+(?:\w+\(\s*)?'((?:drop|truncate|delete) [\w ]*)", re.I)
+_SQL_START = re.compile(
+    rf"\s*+(--|/\*|[(;#{UNKNOWN}]|(select|with|insert|update|delete|merge|create|alter|drop|truncate"
+    r"|begin|start|set|use|do|exec|execute|declare|if|explain|pragma|attach|copy|from|lock|show"
+    r"|commit|rollback|replace|install|load|vacuum|call|grant|revoke|analyze)\b)",
+    re.IGNORECASE,
+)
 _ATTACH = re.compile(r"\battach\s+(?:database\s+|if\s+not\s+exists\s+)*'([^']+)'", re.I)
 _READS_FILE = re.compile(
-    r"(?:\b(?:read_\w+|readfile|load_file|pg_read_file)\s*\(\s*|^\s*from\s+|\bselect\b[^;']{,200}"
+    r"(?:\b(?:read_\w+|readfile|load_file|pg_read_file)\s*\(\s*|\A\s*+from\s+|\bselect\b[^;']{,200}"
     r"\bfrom\s+)'([^':]+)'",
     re.I,
 )
-_WRITES_FILE = re.compile(r"(?:^|;)\s*\\?copy\b[^;]{,2000}?\sto\s+'([^':]+)'", re.I | re.M)
+_WRITES_FILE = re.compile(r"(?:^|;)[ \t]*+\\?copy\b[^;]{,2000}?\sto\s+'([^':]+)'", re.I | re.M)
 
 
 class Database:
@@ -56,8 +65,7 @@ class Database:
             self.run(self._call.read(name), folder=Path(name).parent)
 
     def run(self, source: Stream | str, folder: Path = Path()) -> None:
-        text = source.text if isinstance(source, Stream) else str(source)
-        text = _COPY_DATA.sub("", text.replace("\r\n", "\n"))
+        text = _without_rows(_whole(source) if isinstance(source, Stream) else str(source))
         self._follow_files(text)
         start = 0
         for found in _CLIENT_COMMAND.finditer(text):
@@ -94,7 +102,6 @@ class Database:
 
         session = Session(self._dialect)
         for sql in self._pending:
-            sql = _PLAIN_INSERT.sub("", sql)
             if not (_RISKY.search(sql) or _CREATES.search(sql)):
                 continue
             if len(sql) > MAX_SQL_CHARS:
@@ -134,6 +141,28 @@ class Database:
         return self._call.path(name.removeprefix("file:").partition("?")[0])
 
 
+def _whole(stream: Stream) -> str:
+    """A dump is often larger than the files whose content is followed."""
+    files = [o for o in stream.origins if isinstance(o, FileContent) and not (o.host or o.filters)]
+    if stream.text != UNKNOWN or len(files) != 1 or not os.path.isfile(path := files[0].path):
+        return stream.text
+    if path.stat().st_size > MAX_DUMP_BYTES:
+        raise UnreadableError(f"{path.name} holds more than {MAX_DUMP_BYTES:,} bytes of SQL")
+    with suppress(OSError):
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+    return UNKNOWN
+
+
+def _without_rows(sql: str) -> str:
+    # UTF-16, as SQL Server's tools save it, has a NUL beside each letter when read as UTF-8.
+    sql = sql.replace("\0", "").lstrip("\ufffd").replace("\r\n", "\n")
+    sql = re.sub(r"/\*!\d* (?=DROP )", "", sql)  # MySQL runs what is in such a comment
+    sql = _COPY_DATA.sub("FROM stdin;", sql)
+    if len(sql) > MAX_SQL_CHARS // 10:
+        return ";\n".join(part for part in sql.split(";\n") if not _INSERT.match(part))
+    return sql
+
+
 def _generated(sql: str) -> str:
     """What `SELECT 'DROP TABLE ' || name` prints, which matters only if that is run in turn."""
     return "".join(f";{start} each;" for start in _GENERATES.findall(sql))
@@ -154,6 +183,11 @@ def dialect_in(name: str) -> str | None:
     plain = "postgres mysql sqlite duckdb bigquery snowflake clickhouse redshift databricks trino"
     known = aliases | {dialect: dialect for dialect in plain.split()}
     return next((dialect for word, dialect in known.items() if word in name.lower()), None)
+
+
+def looks_like_sql(text: str) -> bool:
+    """For text that may as well be a question in words."""
+    return _SQL_START.match(text) is not None
 
 
 def run_sql(call: Call, sql: Stream | str, dialect: str | None = None) -> None:

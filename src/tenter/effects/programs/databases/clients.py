@@ -10,6 +10,7 @@ from tenter.effects.programs.migrations.targets import selected_targets
 from tenter.effects.programs.subcommands import changes_nothing
 from tenter.effects.services import Migrate
 from tenter.effects.sql.script import Database, connect
+from tenter.effects.streams import FileContent
 
 
 class Client(NamedTuple):
@@ -101,8 +102,9 @@ def _send(client: Client, call: Call, options: Options, to: Database, given: lis
         to.run(sql)
     to.run(call.stdin)
     to.close()
-    piped = [str(getattr(origin, "path", "")) for origin in call.stdin.origins]
-    if any("/migrations/" in f"/{name}" for name in (*options.values(client.files), *piped)):
+    piped = [o.path.as_posix() for o in call.stdin.origins if isinstance(o, FileContent)]
+    names = (*options.values(client.files), *piped)
+    if client is not _EMBEDDED and any("/migrations/" in f"/{name}" for name in names):
         call.emit(Migrate(what=call.name, targets=selected_targets(call, *options.operands[:1])))
 
 

@@ -1,7 +1,7 @@
 """Cloud providers, infrastructure as code, code hosts and package registries."""
 
 from tenter.effects.call import Call
-from tenter.effects.model import Run
+from tenter.effects.model import Run, Sync
 from tenter.effects.programs.infra.storage import LOCAL_EMULATOR
 from tenter.effects.programs.subcommands import Row, option_values, reads, tears_down, unseen
 
@@ -23,6 +23,11 @@ def _applies(call: Call, what: str) -> None:
     is_saved = last in plans or ("destroy" in last and not last.startswith("-") and "=" not in last)
     is_asked = "-destroy" in call.env.get("TF_CLI_ARGS_apply", "")
     (_destroys if is_saved or is_asked else unseen)(call, what)
+
+
+def _checks_out(call: Call, what: str) -> None:
+    call.emit(Sync(folder=call.cwd))
+    call.opaque()
 
 
 def _runs_the_rest(call: Call, what: str) -> None:
@@ -87,6 +92,7 @@ ROWS = (
     Row("microk8s k3s minikube", "kubectl|helm", _runs_the_rest),
     Row("cargo", "sqlx|diesel", _runs_the_rest),
     Row("gh glab", "repo|project delete", _repository),
+    Row("gh glab", "pr|mr|repo checkout|merge|sync", _checks_out),
     Row("gh glab", "release delete", _package),
     Row("gh", f"api {_GITHUB_WHOLE}", _repository, needs="(-X|--method)[ =]?(DELETE|delete)"),
     Row("gh glab", r"\S+ list|view|status|diff|checks|watch", reads),

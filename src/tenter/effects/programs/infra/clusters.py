@@ -11,7 +11,7 @@ ENTERS = f"{_KUBECTL} {_DOCKER} {_COMPOSE}"
 
 _EVERY_CONTAINER = f"{UNKNOWN}every-container"  # what `docker ps -q` prints
 _VOLUMES = r"-vt?\d*|--volumes?(=true)?"
-_FILTERED = r"-f|--filter(=\S+)?|-[a-z]*l[a-z]*|-n|--last|--latest"
+_FILTERED = r"-f|--filter(=\S+)?|-q?lq?|-n|--last|--latest"
 # Kinds that a controller or one `apply` brings back, and that hold no data.
 _SHORT_LIVED = r"(po|pods?|jobs?(\.batch)?|rs|replicasets?|events?|cm|configmaps?|hpa)(/\S+)?"
 

@@ -3,7 +3,7 @@
 from tenter.effects.call import Call
 from tenter.effects.programs.subcommands import Row, option_values, reveals
 
-_SECRET_SETTING = r"\S*(secret|token|password|_auth|api[-_]?key)\S*"
+_SECRET_SETTING = r"\S{,80}(secret|token|password|_auth|api[-_]?key)\S*"
 _WITH_VALUES = r"(-o|--output|--template)[ =]?(?!name|wide|custom-columns=\S*name$)\S+"
 _ONLY_METADATA = r"\S*jsonpath=\S*\.(metadata|type)\S*"
 
@@ -62,7 +62,7 @@ ROWS = (
     Row("op", "item get", reveals, needs=r"--reveal|--fields(=\S+)?|--otp|--format[= ]json"),
     Row("bw", "get|list password|items?|totp|notes", reveals),
     Row("pass gopass lpass", "show", reveals, unless="-c|--clip"),
-    Row("security", "find-(generic|internet)-password", reveals, needs="-[a-z]*[wg][a-z]*"),
+    Row("security", "find-(generic|internet)-password", reveals, needs="-[a-z]?[wg][a-z]?"),
     Row("security", "dump-keychain", reveals, needs="-d"),
     Row("secret-tool keyring", "lookup|get", reveals),
     Row("sops", "", reveals, needs="-d|--decrypt|decrypt", unless="-i|--in-place|--output"),

@@ -17,7 +17,7 @@ from tenter.effects.programs.subcommands import (
 _disk, _machine = tears_down("disk"), tears_down("machine")
 _ANY_PROCESS = re.compile(r"\^?(\.[*+]?)?\$?")
 _EVERY_PROCESS = re.compile(
-    r"ps (-?[a-z]*[aeAx][a-z]*|-u \S+)( -o)?( pid=?)?|pgrep (-u \S+|(-f )?\.)"
+    r"ps (-?[a-z]{,3}[aeAx][a-z]{,3}|-u \S+)( -o)?( pid=?)?|pgrep (-u( \S+)?|(-f )?\.)"
 )
 _KEEPS_EVERY_ID = re.compile(
     r"(kill|xargs|sudo|tr|cut|sort) .*|awk (NR ?> ?1 ?)?\{ ?print \$\d ?\}"
@@ -30,7 +30,7 @@ _DEVICE = r"/dev/\S+|[A-Za-z]:"
 def _formats(call: Call) -> None:
     """An image file may be formatted freely."""
     images = [arg for arg in call.args if re.search(r"\.(img|raw|iso|ext\d|bin)$", arg)]
-    if changes_nothing(call.args) or not call.args or has(call.args, "-V|--version"):
+    if changes_nothing(call.args) or not call.args:
         reads(call)
     elif images and not has(call.args, _DEVICE):
         call.write(images[-1])
@@ -73,7 +73,7 @@ def _kill_by_name(call: Call) -> None:
 
 
 ROWS = (
-    Row("wipefs", "", _disk, needs="-[a-z]*[ao][a-z]*|--all|--offset", unless="-n|--no-act"),
+    Row("wipefs", "", _disk, needs="-[a-z]?[ao][a-z]?|--all|--offset", unless="-n|--no-act"),
     Row("blkdiscard lvremove vgremove pvremove", "", _disk),
     Row("fdisk sfdisk gdisk cfdisk", r"/dev/\S+", _disk, unless="-[ldJ]|--list|--dump|--json"),
     Row("sgdisk", "", _disk, needs=r"-[Zzod]|--(zap|zap-all|clear|delete)(=\S+)?"),

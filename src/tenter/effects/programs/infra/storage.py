@@ -6,7 +6,7 @@ from tenter.effects.call import Call
 from tenter.effects.programs.subcommands import Row, has, tears_down, unseen
 
 _REMOTE = re.compile(r"[\w-]{2,}:")
-_RECURSIVE = r"--recursive|-[a-z]*[rR][a-z]*|\S*\*\S*"
+_RECURSIVE = r"--recursive|-[a-z]?[rR][a-z]?|[^\s*]*\*\S*"
 LOCAL_EMULATOR = r"--endpoint(-url)?[= ]\S*(localhost|127\.0\.0\.1|localstack)\S*"
 _empties = tears_down("cloud")
 
@@ -34,7 +34,7 @@ ROWS = (
     Row("gsutil rclone", "rsync|sync|delete|purge", unseen, needs="-n"),
     Row("gsutil s3cmd s5cmd mc", "rb", _empties),
     Row("gsutil s3cmd s5cmd mc azcopy", "rm|del|remove", _empties, needs=_RECURSIVE),
-    Row("gsutil", "rsync", _empties, needs="-[a-z]*d[a-z]*"),
+    Row("gsutil", "rsync", _empties, needs="-[a-z]{,4}d[a-z]{,4}"),
     Row("gsutil", "cp|mv|rsync", _copies),
     Row("gcloud", "storage rm", _empties, needs=_RECURSIVE),
     Row("gcloud", "storage rsync", _empties, needs="--delete-unmatched-destination-objects"),

@@ -9,6 +9,7 @@ from tenter.effects.programs.subcommands import Action, Row, option_values, tear
 from tenter.effects.services import Loss, Wipe
 
 _SQLITE_URL = re.compile(r"(?:sqlite3?(?:\+\w+)?:(?:///?)?|file:)(.*)")
+_ENVIRONMENT_VARIABLES = {"rails": "RAILS_ENV", "rake": "RAILS_ENV", "mix": "MIX_ENV"}
 # `Order.objects.all().delete()` is Python, and is read as such. This is for Ruby and PHP.
 _WHOLE_MODEL = re.compile(
     r"\b[A-Z]\w*(\.all|\.unscoped|::query\(\)|::all\(\))?(\.|::|->)"
@@ -21,12 +22,18 @@ def _loses(loss: Loss) -> Action:
         targets = selected_targets(call)
         urls = (_SQLITE_URL.fullmatch(target) for target in targets)
         name = next((url[1] for url in urls if url), None)
-        # The test environment's database is made anew for each run.
-        if name != ":memory:" and not {"test", "testing"} & set(targets):
+        if name != ":memory:" and not _is_for_tests(call):
             call.emit(Wipe(loss=loss, what=what, file=call.path(name) if name else None))
         call.opaque()
 
     return action
+
+
+def _is_for_tests(call: Call) -> bool:
+    """The test environment's database is made anew for each run."""
+    variable = _ENVIRONMENT_VARIABLES.get(call.name)
+    chosen = option_values(call.args, f"--env|{variable}") or [call.env.get(variable or "", "")]
+    return chosen[-1] in ("test", "testing")
 
 
 def _sends_sql(call: Call, what: str) -> None:
