@@ -4,14 +4,14 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from tenter.effects.disk import Disk, Kind
-from tenter.effects.globs import escape_glob, expand_glob
+from tenter.effects.globs import escape_glob, expand_glob, is_glob
 from tenter.effects.limits import UnreadableError
 from tenter.effects.model import (
     REMOTE_HOME,
@@ -43,10 +43,12 @@ from tenter.effects.streams import (
 from tenter.effects.trace import Trace
 from tenter.effects.variables import Environment
 from tenter.project.project import Project
+from tenter.project.rebuildable import is_build_folder, is_by_product, is_tool_folder
 
 Target = str | Path  # an argument as it was given, which keeps its marks, or a path
 Status = bool | None  # whether a command succeeds; None if only running it would tell
 
+_REBUILT = (is_tool_folder, is_build_folder, is_by_product)
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
 _SCREEN = ("/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2")
 
@@ -64,6 +66,7 @@ class Call(Struct, kw_only=True):
     via: tuple[str, ...] = ()
     host: str | None = None
     mounts: tuple[tuple[Path, Path], ...] = ()  # a container's folders, and what they are here
+    bulk: bool = False  # it runs for each name of a listing
     status: Status = None
 
     @property
@@ -149,6 +152,10 @@ class Call(Struct, kw_only=True):
         """The names that match, spelled as the pattern spells them. `**` crosses folders."""
         return [mark(name, bulk=True) for name in expand_glob(self, pattern, globstar=True)]
 
+    def names(self, word: str) -> list[str]:
+        """What an argument names, for a program that expands globs itself."""
+        return self.glob(word) if is_glob(word) and not self.host else [word]
+
     def read(self, target: Target, use: Use = "used") -> Stream:
         """A file's content, or stdin for `-`. Print it, and it counts as shown if it gets out."""
         if target in _STDIN:
@@ -170,21 +177,23 @@ class Call(Struct, kw_only=True):
         bulk: bool = False,
         recursive: bool = False,
     ) -> None:
-        content = content or Stream()
+        content, bulk = content or Stream(), bulk or self.bulk
         word = target if isinstance(target, str) else str(target)
         if word in _SCREEN:
             (self.stdout if word in ("/dev/stdout", "/dev/fd/1") else self.stderr)(content)
         elif word.startswith(("/dev/tcp/", "/dev/udp/")):
             self.expose(content, "sent")
         elif self._is_anywhere(word):
-            if (bulk or is_bulk(word)) and how in ("replace", "edit"):
-                self.unresolved(f"the files that `{self.name}` would change cannot be worked out")
+            if word == UNKNOWN and (bulk or is_bulk(word)) and how == "replace":
+                self.unresolved("the files that it would overwrite cannot be worked out")
             self.emit(Opaque(program=self.name))
         elif word and word != "/dev/null" and not word.startswith("/dev/fd/"):
             path, host = self.locate(word)
             text = content.text if not content.lazy and content.known else None
             bulk = bulk or is_bulk(word)
             effect = Write(path=path, how=how, bulk=bulk, recursive=recursive, content=text)
+            files = frozenset(o for o in content.origins if isinstance(o, FileContent))
+            self.expose(Stream(origins=files), "copied")
             self._record(effect, host)
             if host is None:
                 self._store(path, how, content)
@@ -199,11 +208,11 @@ class Call(Struct, kw_only=True):
     ) -> None:
         word = target if isinstance(target, str) else str(target)
         if self._is_anywhere(word) and self.host is None:
-            self.unresolved(f"what `{self.name}` would remove cannot be worked out")
+            self._delete_anywhere(word, many=recursive or bulk, is_move=moved_to is not None)
             return
         for name in self._candidates(word) if word else ():
             path, host = self.locate(name)
-            many = bulk or (isinstance(name, str) and is_bulk(name))
+            many = bulk or self.bulk or (isinstance(name, str) and is_bulk(name))
             effect = Delete(path=path, recursive=recursive, bulk=many, moved_to=moved_to)
             self._record(effect, host)
             if host is None:
@@ -256,17 +265,24 @@ class Call(Struct, kw_only=True):
         """Follow bash text in a new shell. `args` start with `$0`."""
         from tenter.effects.shell.interpreter import run_script
 
-        with self.limited():
-            self.status = run_script(self, self.code(script), args, options)
+        text = self.code(script)
+        with self.limited(text):
+            self.status = run_script(self, text, args, options)
         return self.status
 
+    def step(self) -> AbstractContextManager[None]:
+        return self.trace.step(in_script=bool(self.via))
+
     @contextmanager
-    def limited(self) -> Iterator[None]:
+    def limited(self, code: str = "") -> Iterator[None]:
         """Turn input that cannot be followed into an effect."""
         try:
             yield
         except UnreadableError as error:
-            self.unresolved(str(error))
+            if UNKNOWN in code and self.argv[0]:
+                self.opaque()  # what is unknown in generated code may be what makes it valid
+            else:
+                self.unresolved(str(error))
         except RecursionError:
             self.unresolved("it is nested too deeply")
 
@@ -280,9 +296,18 @@ class Call(Struct, kw_only=True):
             return False
         return word.startswith(UNKNOWN) or (self.cwd / word).parts[1:2] == (UNKNOWN,)
 
+    def _delete_anywhere(self, word: str, *, many: bool, is_move: bool) -> None:
+        """In an unknown folder, the name may still show that little is at stake."""
+        name = word.rstrip("/*").rpartition("/")[2]
+        is_one_file = not (many or is_bulk(word)) and UNKNOWN not in name
+        if is_move or is_one_file or any(is_rebuilt(name) for is_rebuilt in _REBUILT):
+            self.emit(Opaque(program=self.name))
+        else:
+            self.unresolved(f"what `{self.name}` would remove cannot be worked out")
+
     def _candidates(self, target: Target) -> Sequence[Target]:
         """A name with an unknown part may be any that fits the rest."""
-        text = str(target if os.path.isabs(target) or self.host else self.cwd / target)
+        text = os.path.join(self.cwd, target)
         if UNKNOWN not in text or self.host or self._is_anywhere(str(target)):
             return [target]
         pattern = escape_glob(text.replace(os.sep, "/")).replace(UNKNOWN, "*")
@@ -290,6 +315,8 @@ class Call(Struct, kw_only=True):
 
     def _content(self, target: Target) -> Stream:
         path, host = self.locate(target)
+        if path.name == "environ" and path.match("/proc/*/environ"):
+            return Stream(UNKNOWN, frozenset({Credential(what="a process's environment")}))
         if host:
             return Stream(UNKNOWN, frozenset({FileContent(path=path, host=host)}))
         return Stream("") if target == "/dev/null" else self.disk.content(path)

@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -30,6 +31,8 @@ class Disk:
 
     def __init__(self) -> None:
         self._made: dict[str, dict[str, Made]] = {}  # by folder, then name
+        self._above: set[str] = set()  # those folders, and all that hold them
+        self._real_path = cache(_real_path)  # for this one tool call
         self._has_links = False
         self._looked_at = 0
 
@@ -39,7 +42,7 @@ class Disk:
         if not follow and name not in ("", ".", ".."):
             return os.path.join(self.resolve(folder, follow=True), name)
         if not self._has_links:
-            return os.path.realpath(path)
+            return self._real_path(path)
         anchor, *parts = Path(path).parts
         links = 0
         while parts and links < _MAX_LINKS:
@@ -125,7 +128,8 @@ class Disk:
         made = self._find(source)
         inside = {target + f[len(source) :]: dict(self._made[f]) for f in self._under(source)}
         self._put(target, Made(made.kind, made.content, made.source, moved or made.moved))
-        self._made.update(inside)
+        for folder, entries in inside.items():
+            self._folder(folder).update(entries)
 
     def remove(self, path: str | Path) -> None:
         self._put(str(path), Made(None))
@@ -139,10 +143,17 @@ class Disk:
         for inner in self._under(path):
             del self._made[inner]
         folder, name = os.path.split(path)
-        self._made.setdefault(folder, {})[name] = made
+        self._folder(folder)[name] = made
+
+    def _folder(self, path: str) -> dict[str, Made]:
+        above = path
+        while above not in self._above:
+            self._above.add(above)
+            above = os.path.dirname(above)
+        return self._made.setdefault(path, {})
 
     def _under(self, path: str) -> list[str]:
-        if self.kind(path, follow=False) in ("file", "link"):
+        if path not in self._above:
             return []
         return [folder for folder in self._made if (folder + os.sep).startswith(path + os.sep)]
 
@@ -161,6 +172,13 @@ class Disk:
                 break
             current = folder
         return Made("other", source=path)
+
+
+def _real_path(path: str) -> str:
+    try:
+        return os.path.realpath(path)
+    except OSError:  # a link that only its owner may read, as in /proc
+        return os.path.normpath(path)
 
 
 def _real_kind(path: str) -> Kind | None:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from tenter.effects.limits import UnreadableError
@@ -30,7 +31,7 @@ POSIX_CLASSES = {
 _TOKEN = re.compile(r"\\.|[?*+@!]\(|\*+(?!\()|\[[!^]?+\]?+(?:\[:\w+:\]|\\.|[^\]])*+\]|.", re.S)
 _WILD = re.compile(r"(?:\\.|[^\\])*?(?:[*?]|\[.+\]|[+@!]\()", re.S)
 _GROUP_ENDS = {"?(": ")?", "*(": ")*", "+(": ")+", "@(": ")"}
-_MAX_BACKTRACKING = 6  # wildcards that a match may have to try again
+_MAX_REPEATS = 3
 
 
 def escape_glob(text: str) -> str:
@@ -53,12 +54,23 @@ def matches(pattern: str, text: str, *, fold: bool = False) -> bool:
 @lru_cache(maxsize=512)
 def compile_glob(pattern: str, *, fold: bool = False) -> re.Pattern[str]:
     tokens = _TOKEN.findall(pattern)
-    if sum(token[0] == "*" or token == "+(" for token in tokens) > _MAX_BACKTRACKING:
-        raise UnreadableError(f"a pattern has more than {_MAX_BACKTRACKING} wildcards")
+    extended = any(token in _GROUP_ENDS or token == "!(" for token in tokens)
+    if extended and sum(token[0] in "*+" for token in tokens) > _MAX_REPEATS:
+        raise UnreadableError(f"an extended pattern has more than {_MAX_REPEATS} wildcards")
     try:
-        return re.compile(_translate(tokens), re.S | (re.I if fold else 0))
+        regex = _translate(tokens) if extended else _without_backtracking(tokens)
+        return re.compile(regex, re.S | (re.I if fold else 0))
     except re.error:
         return re.compile(re.escape(unescape_glob(pattern)))
+
+
+def _without_backtracking(tokens: list[str]) -> str:
+    """Between two stars, the first place where the text fits will do."""
+    stars = [index for index, token in enumerate(tokens) if token[0] == "*"]
+    spans = pairwise([-1, *stars, len(tokens)])
+    first, *rest = (_translate(tokens[start + 1 : end]) for start, end in spans)
+    middle = "".join(f"(?>.*?{part})" for part in rest[:-1])
+    return f"{first}{middle}.*{rest[-1]}" if rest else first
 
 
 def _translate(tokens: list[str]) -> str:
@@ -131,7 +143,7 @@ def _expand(call: "Call", pattern: str, dotglob: bool, globstar: bool) -> list[s
                 for name, kind in listed(prefix).items()
                 if fits(name) and (hidden_too or name[0] != ".") and not (end and kind == "file")
             ]
-        else:
+        elif part or not end or found == [""]:
             found = [prefix + unescape_glob(part) + end for prefix in found]
     if not is_glob(last):
         found = [name for name in found if name and call.disk.kind(call.path(name), follow=False)]

@@ -1,10 +1,13 @@
 """How much work one tool call may cause."""
 
-MAX_SCRIPT_CHARS = 500_000  # of a command or a script
+MAX_SCRIPT_CHARS = 2_000_000  # of a command or a script
+MAX_TOKENS = 100_000  # in one: words, and the quotes, escapes and expansions in them
 MAX_DEPTH = 40  # of brackets, blocks, functions, wrappers and scripts inside one another
-MAX_STEPS = 50_000  # commands followed, counting each turn of a loop
-MAX_WORDS = 100_000  # that one word expands to
+MAX_STEPS = 50_000  # commands and blocks followed, counting each turn of a loop
+MAX_SCRIPT_STEPS = 10_000  # the same in script files, whose rest is then opaque
+MAX_WORDS = 100_000  # that a command or an array expands to
 MAX_WALK = 100_000  # folder entries looked at, for globs and listings
+MAX_STREAM_CHARS = 10_000_000  # of a pipe whose content is followed; more is unknown
 MAX_FILE_BYTES = 1_000_000  # of a file or a value whose content is followed; more is unknown
 
 

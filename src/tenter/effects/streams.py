@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tenter.effects.limits import TooManyFilesError
+from tenter.caching import cached_property
+from tenter.effects.limits import MAX_STREAM_CHARS, TooManyFilesError
 from tenter.effects.model import UNKNOWN
 
 Filter = Callable[[str], str]  # what a program makes of its whole input; UNKNOWN if it can't say
 
+URL_PASSWORD = re.compile(r"://[^/\s:@]*:([^/\s@]+)@")
 ANY_CREDENTIAL = "the-credential-itself"
 _SETTING = re.compile(r"""\s*(?:export\s+)?["']?[\w.-]+["']?\s*[=:]\s*["']?(.*?)["']?,?\s*""")
 TELLING_LENGTH = 8  # of a piece of a value; less is the prefix that people print to check a key
@@ -20,6 +22,11 @@ TELLING_LENGTH = 8  # of a piece of a value; less is the prefix that people prin
 
 class Origin(Struct, frozen=True, kw_only=True):
     filters: tuple[Filter, ...] = ()  # what the text has been through since
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether nothing has been picked out of it."""
+        return all(step is _encode for step in self.filters)
 
     def exposes(self, content: str) -> bool:
         """Whether a line of `content`, or the value in one, is left after the filters."""
@@ -51,15 +58,23 @@ Origins = frozenset[Origin]
 NO_ORIGINS: Origins = frozenset()
 
 
+def _encode(_: str) -> str:
+    return UNKNOWN
+
+
 def _shows(line: str, text: str) -> bool:
     setting = _SETTING.fullmatch(line.strip().lstrip("#"))
     if not setting and line.lstrip().startswith("#"):
         return False
     value = setting[1] if setting else line.strip()
+    if password := URL_PASSWORD.search(value):
+        value = password[1]
     if len(value) <= TELLING_LENGTH:  # so short that it may turn up by chance
-        return bool(value) and (line.strip() in text or value in text.split())
-    starts = range(min(len(value), 200) - TELLING_LENGTH)
-    return any(value[start : start + TELLING_LENGTH + 1] in text for start in starts)
+        whole = f":{value}@" if password else line.strip()
+        return bool(value) and (whole in text or value in text.split())
+    size = TELLING_LENGTH + 1
+    middles = (value[start : start + 2 * size] for start in range(0, len(value) - 2 * size, size))
+    return any(piece in text for piece in (value[:size], value[-size:], *middles))
 
 
 class Word(str):
@@ -145,7 +160,7 @@ class Stream:
 
     def encoded(self) -> "Stream":
         """The same information, in a form that is not worked out: base64, an archive."""
-        return self.through(lambda _: UNKNOWN)
+        return self.through(_encode)
 
 
 Sink = Callable[[Stream], None]
@@ -158,7 +173,9 @@ def concatenate(streams: Iterable[Stream]) -> Stream:
         return parts[0]
 
     def text() -> str:
-        return "".join(part.text for part in parts)
+        sizes = accumulate(len(part.text) for part in parts)
+        too_long = any(size > MAX_STREAM_CHARS for size in sizes)
+        return UNKNOWN if too_long else "".join(part.text for part in parts)
 
     return Stream(
         text if any(part.lazy for part in parts) else text(),

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tenter.effects.disk import Disk
-from tenter.effects.limits import MAX_DEPTH, MAX_STEPS, UnreadableError
+from tenter.effects.limits import MAX_DEPTH, MAX_SCRIPT_STEPS, MAX_STEPS, UnreadableError
 from tenter.effects.model import Effect
+from tenter.effects.shell.syntax import Node
 from tenter.effects.streams import Stream
 from tenter.project.project import Project
 
@@ -17,16 +18,22 @@ class Trace:
         self.effects: list[Effect] = []
         self.unseen: list[tuple[str, ...]] = []  # opaque commands, which may have made files
         self.pipes: dict[str, Stream] = {}  # process substitutions, by their /dev/fd names
+        self.functions: dict[str, Node] = {}  # exported with `export -f`
         self.variables: set[str] = set()  # the names of those that have been expanded
-        self._steps = 0
+        self._steps = {False: 0, True: 0}
         self._depth = 0
 
+    @property
+    def is_busy(self) -> bool:
+        """Whether so many steps have been taken that loops should be cut short where they can."""
+        return sum(self._steps.values()) > MAX_SCRIPT_STEPS // 2
+
     @contextmanager
-    def step(self) -> Iterator[None]:
+    def step(self, *, in_script: bool = False) -> Iterator[None]:
         """Count one command, and what runs inside it, against the limits."""
-        self._steps += 1
-        if self._steps > MAX_STEPS:
-            raise UnreadableError(f"it runs more than {MAX_STEPS:,} commands")
+        self._steps[in_script] += 1
+        if self._steps[in_script] > (MAX_SCRIPT_STEPS if in_script else MAX_STEPS):
+            raise UnreadableError(f"it takes more than {MAX_STEPS:,} steps to follow")
         if self._depth >= MAX_DEPTH:
             raise UnreadableError(f"it is nested more than {MAX_DEPTH} deep")
         self._depth += 1

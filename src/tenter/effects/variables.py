@@ -5,8 +5,16 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from tenter.effects.model import UNKNOWN
-from tenter.effects.streams import ANY_CREDENTIAL, Credential, FileContent, Stream, mark, origins_of
-from tenter.project import credentials
+from tenter.effects.streams import (
+    ANY_CREDENTIAL,
+    URL_PASSWORD,
+    Credential,
+    FileContent,
+    Stream,
+    mark,
+    origins_of,
+)
+from tenter.project.credentials import credentials_in
 from tenter.project.secrets import Secrets
 
 if TYPE_CHECKING:
@@ -21,13 +29,13 @@ _ABOUT_A_CREDENTIAL = re.compile(
     r"_(FILE|PATH|DIR|ID|NAME|URL|URI|ARN|COUNT|LIMIT|TTL|TYPE|LENGTH|RATE|HELPER|DESCRIPTOR)$"
     r"|^(GOOGLE_APPLICATION_CREDENTIALS|PASS)$|^(MAX|HAS|USE|NO|SKIP)_"
 )
-_URL_WITH_PASSWORD = re.compile(r"://[^/\s:@]*:[^/\s@]+@")
+_ALL_VARIABLES = Credential(what="the environment", sample="")
 
 
 def is_credential(name: str, value: str = "") -> bool:
     if _CREDENTIAL_NAME.search(name) and not _ABOUT_A_CREDENTIAL.search(name):
         return value.lower() not in ("0", "1", "true", "false")
-    return _URL_WITH_PASSWORD.search(value) is not None
+    return URL_PASSWORD.search(value) is not None
 
 
 def as_credential(name: str, value: str) -> str:
@@ -37,11 +45,11 @@ def as_credential(name: str, value: str) -> str:
 
 def as_loaded(call: "Call", name: str, value: str, source: Stream) -> str:
     """A value that was loaded from a file, marked if it is one of a secret file's credentials."""
-    if not (is_credential(name, value) or credentials.is_credential(name, value)):
-        return value
-    secrets = call.project.cached(Secrets)
-    from_secret = any(isinstance(o, FileContent) and secrets.holds(o.path) for o in source.origins)
-    return as_credential(name, value) if from_secret and value else value
+    paths = (origin.path for origin in source.origins if isinstance(origin, FileContent))
+    for path in filter(call.project.cached(Secrets).holds, paths):
+        if value and (is_credential(name, value) or value in credentials_in(path)):
+            return as_credential(name, value)
+    return value
 
 
 def print_variables(call: "Call", variables: Mapping[str, str]) -> None:
@@ -54,7 +62,19 @@ def print_variables(call: "Call", variables: Mapping[str, str]) -> None:
         for name, value in variables.items()
         for origin in origins_of(value)
     )
-    call.print(Stream(text, origins))
+    call.print(Stream(text, origins | {_ALL_VARIABLES}))
+
+
+def with_sought_credentials(stream: Stream, pattern: str) -> Stream:
+    """A search of the environment for a credential may find one that the user's profile sets."""
+    if not any(isinstance(o, Credential) and not o.sample for o in stream.origins):
+        return stream
+    sought = frozenset(
+        Credential(what=f"${name.upper()}", sample=f"{name}={ANY_CREDENTIAL}\n")
+        for name in re.findall(r"\w+", pattern)
+        if is_credential(name.upper())
+    )
+    return Stream(stream.text, stream.origins | sought)
 
 
 class Environment(Mapping[str, str]):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib import import_module
-from importlib.util import find_spec
 
 from tenter.effects.call import Call, Program, Status
 from tenter.effects.model import Run
@@ -43,7 +42,7 @@ FAMILIES = (
 
 def run_program(call: Call) -> Status:
     """Report what a command would do."""
-    with call.trace.step():
+    with call.step():
         call.emit(Run(argv=tuple(map(str, call.argv)), cwd=call.cwd))
         if "/" in call.argv[0]:
             from tenter.effects.programs.shells import run_executable
@@ -73,7 +72,5 @@ def find_program(name: str) -> Program | None:
 
 @cache
 def _programs(family: str) -> Mapping[str, Program]:
-    if find_spec(f"{__name__}.{family}") is None:
-        return {}
     programs: Mapping[str, Program] = import_module(f"{__name__}.{family}").PROGRAMS
     return programs

@@ -97,7 +97,7 @@ def _pack(call: Call, archive: str, content: Stream) -> None:
 def _unpack(call: Call, names: Sequence[str]) -> None:
     """`names` are those that it would replace."""
     if call.cwd != call.project.root:
-        call.write(".", "touch")
+        call.write(call.cwd / f"unpacked{UNKNOWN}", "touch")
     for name in names:
         if name and call.kind(posixpath.normpath(name).lstrip("/")) == "file":
             call.write(name.lstrip("/"), bulk=True)

@@ -15,7 +15,11 @@ from tenter.effects.streams import Stream
 _RULE = re.compile(r"([^{}]*+)(?:\{\s*print\b([^{};]*+);?\s*\})?\s*")
 _ITEM = re.compile(r'\$([0-9]{1,4}|NF)|"((?:\\.|[^"\\])*)"|(,)|(length\s*\([^)]*\)|NR)|(\S)')
 _SELECTOR = re.compile(r"\s*(!?)/((?:\\.|[^\\/])*)/\s*")
-_COUNTS_ONLY = re.compile(r"[^$]*END\s*\{\s*print\s+\w+\s*\}\s*")
+_STRING = re.compile(r'"(?:\\.|[^"\\])*"')
+_USED = re.compile(
+    r"(?<!length\()\$[\w(]\w*+(?!\s*[=!]=)|print(?=\s*[;}>|])|\}\s*1|^[^{}]*$|\uffff"
+)
+_MAY_WRITE = re.compile(r"system|\bprintf?\b[^;{}]*[>|]|\|\s*getline|\uffff")
 _SYSTEM = re.compile(r"system\s*\(((?:\"(?:\\.|[^\"\\])*\"|[^()\"])*+)\)")
 _OUTPUT_FILE = re.compile(r'\bprintf?\b[^;{}>]*(>>?)\s*"([^"]+)"')
 
@@ -23,7 +27,8 @@ _OUTPUT_FILE = re.compile(r'\bprintf?\b[^;{}>]*(>>?)\s*"([^"]+)"')
 def awk(call: Call) -> None:
     options = parse_options(call.args, "-F --field-separator -v -f --file -i --include")
     names = options.operands
-    program = names.pop(0) if names and not options.has("-f --file") else UNKNOWN
+    files = options.values("-f --file")
+    program = inputs(call, files).text if files else names.pop(0) if names else ""
     names = [name for name in names if not re.match(r"\w+=", name)]
     if "inplace" in options.values("-i --include"):
         for name in names:
@@ -37,11 +42,17 @@ def awk(call: Call) -> None:
         for line in source.text.splitlines() if "$" in expression else [""]:
             call.shell(_evaluate(expression, line, divider))
     call.print(_output(source, program, divider))
+    if _MAY_WRITE.search(program):
+        call.opaque()
 
 
 def _output(source: Stream, program: str, divider: str) -> Stream:
-    if not (rule := _RULE.fullmatch(program)):
-        return Stream() if _COUNTS_ONLY.fullmatch(program) else source.encoded()
+    rule = _RULE.fullmatch(program)
+    if not rule or any(other for *_, other in _ITEM.findall(rule[2] or "")):
+        # Its output is unknown, but can hold no more than the fields that it names.
+        fields = ",".join(_USED.findall(_STRING.sub("''", program))).replace("print", "$0")
+        used = by_lines(lambda lines: (_evaluate(fields, line, divider) for line in lines))
+        return Stream(origins=source.through(used).origins)
     # A condition that is not a plain pattern may hold for any line.
     selector = _SELECTOR.fullmatch(rule[1])
     pattern = compile_regex(selector[2]) if selector else None

@@ -3,11 +3,13 @@
 import posixpath
 from collections.abc import Callable, Iterable, Sequence
 
+from msgspec.structs import replace
+
 from tenter.effects.call import Call
 from tenter.effects.model import UNKNOWN
 from tenter.effects.programs import find_program
 from tenter.effects.programs.inert import inert
-from tenter.effects.streams import NO_INPUT, derive, gather, mark
+from tenter.effects.streams import NO_INPUT, derive, gather, mark, origins_of
 
 _ONE_BY_ONE = 200  # names; more are given to one command, where it takes them as plain arguments
 _PARTS: dict[str, Callable[[str], str]] = {
@@ -17,7 +19,7 @@ _PARTS: dict[str, Callable[[str], str]] = {
 }
 
 
-def ignores_names(command: Sequence[str]) -> bool:
+def _ignores_names(command: Sequence[str]) -> bool:
     """Whether the effects are the same for any names, so that nothing need be listed."""
     return not command or ("/" not in command[0] and find_program(command[0]) in (None, inert))
 
@@ -31,9 +33,9 @@ def run_for_names(
     slot: str = "{}",
 ) -> None:
     """Run `command` with the names in place of `slot`."""
-    found = [UNKNOWN] if ignores_names(command) else gather(find)
-    names = [derive(name, name, mark("", bulk=True)) for name in found]
-    call = call.child(stdin=NO_INPUT)
+    found = [UNKNOWN] if _ignores_names(command) else gather(find)
+    names = [mark(name, origins_of(name), bulk=True) for name in found]
+    call = replace(call, stdin=NO_INPUT, bulk=True)
     only_whole = [arg for arg in command if slot in arg] == [slot]
     if names and only_whole and (together or (len(names) > _ONE_BY_ONE and "-c" not in command)):
         position = command.index(slot)

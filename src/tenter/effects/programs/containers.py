@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tenter.effects.call import Call
-from tenter.effects.model import UNKNOWN
+from tenter.effects.model import UNKNOWN, Delete, Write
 from tenter.effects.options import Options, parse_options
 from tenter.effects.programs.copies import landing
 from tenter.effects.programs.reach import Reach
@@ -14,6 +14,7 @@ from tenter.effects.programs.runners import load_env_files
 from tenter.effects.streams import derive
 
 _NAMESPACE = re.compile(r"^[\w-]+/(?=[\w.-]+:)")
+_CLUSTER_TOOLS = ("kubectl", "oc")
 _GLOBAL = (
     "-H --host --context -f --file -p --project-name --project-directory --profile --env-file"
     " --config --log-level -n --namespace --kubeconfig --cluster"
@@ -35,26 +36,33 @@ def enter(call: Call) -> bool:
         action, *words = parse_options(words, _GLOBAL, in_order=True).operands or [""]
     if action == "cp":
         names = [_NAMESPACE.sub("", name) for name in parse_options(words, _VALUED).operands]
-        if len(names) == 2:
+        stays_here = call.name not in _CLUSTER_TOOLS and ":" not in "".join(names[:1])
+        if len(names) == 2 and not stays_here:
             transfer(call, names[0], landing(call, names[0].rpartition(":")[2], names[1]), Reach())
     elif action in ("exec", "run"):
-        _run(call, words)
+        _run(call, words, fresh=action == "run")
     else:
         return False
     call.opaque()
     return True
 
 
-def _run(call: Call, args: Sequence[str]) -> None:
-    options = parse_options(args, _VALUED, in_order=call.name not in ("kubectl", "oc"))
+def _run(call: Call, args: Sequence[str], *, fresh: bool) -> None:
+    options = parse_options(args, _VALUED, in_order=call.name not in _CLUSTER_TOOLS)
     container, *command = options.operands or [UNKNOWN]
     command = options.values("--entrypoint") + command[command[:1] == ["--"] :]
     env = load_env_files(call, options.values("--env-file"))
     for setting in options.values("-e --env"):
         name, equals, value = setting.partition("=")
         env[name] = derive(value, setting) if equals else call.env.get(name, "")
-    there = call.remote(container, _bind_mounts(call, options))
+    mounts = _bind_mounts(call, options)
+    there, effects = call.remote(container, mounts), call.trace.effects
+    start = len(effects)
     there.child(cwd=options.value("-w --workdir"), env=env).run([word for word in command if word])
+    if fresh and len(mounts) == len(options.values("-v --volume --mount --volumes-from")):
+        # A new container with no volume has no files of its own to lose.
+        changes = Write | Delete
+        effects[start:] = [e for e in effects[start:] if not (e.host and isinstance(e, changes))]
 
 
 def _bind_mounts(call: Call, options: Options) -> list[tuple[Path, Path]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from tenter.effects.call import Call, Program
 from tenter.effects.model import UNKNOWN
 from tenter.effects.options import Options, parse_options
-from tenter.effects.programs.files import make_folder
+from tenter.effects.programs.files import make_folder, overwrite
 from tenter.effects.programs.reach import Reach
 from tenter.effects.streams import derive, gather
 
@@ -34,16 +34,15 @@ def copy(
     """Copy a file or a folder to its new name. With `keep`, what is there stays."""
     if call.kind(source) != "folder":
         if not (keep and call.kind(target)):
-            call.write(target, content=call.read(source, "copied"))
+            overwrite(call, target, call.read(source))
     elif call.kind(target) == "folder":
         root = call.folder(source)
-        call.write(target, "touch")
         for name in gather(lambda: (n for n, kind in reach.walk(call, root) if kind != "folder")):
             inner = posixpath.join(target, name)
             if not (keep and call.kind(inner)):
-                call.write(inner, content=call.read(root / name, "copied"), bulk=True)
+                call.write(inner, content=call.read(root / name), bulk=True)
     else:
-        call.write(target, content=call.read(source, "copied"))
+        call.write(target, content=call.read(source))
         if not call.host:
             call.disk.copy(call.folder(source), call.path(target))
 
@@ -64,7 +63,7 @@ def move(call: Call, source: str, target: str) -> None:
         call.write(target)  # a move loses nothing but what it lands on
         return
     is_folder = call.kind(source) == "folder"
-    call.write(target, content=call.read(source))
+    overwrite(call, target, call.read(source))
     if call.kind(source):
         call.disk.copy(origin, destination, moved=True)
     call.delete(

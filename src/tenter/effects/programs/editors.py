@@ -38,7 +38,7 @@ def formatter(known: _Formatter, call: Call) -> None:
     options = parse_options(call.args, f"{_CONFIG} {known.valued}")
     always = not known.writes_with or "".join(options.operands[:1]) in known.subcommands.split()
     if (always or options.has(known.writes_with)) and not options.has(_DRY):
-        for name in options.operands:
+        for name in (n for word in options.operands for n in call.names(word)):
             if kind := call.kind(name):
                 call.write(name, "edit" if kind == "file" else "touch")
     call.opaque()

@@ -4,10 +4,9 @@ import re
 from pathlib import Path
 
 from tenter.effects.call import Call, Program
-from tenter.effects.globs import is_glob
 from tenter.effects.model import UNKNOWN, Write
 from tenter.effects.options import parse_options
-from tenter.effects.streams import Stream, derive
+from tenter.effects.streams import FileContent, Stream, derive
 
 _HELP = "--help --version"
 
@@ -33,7 +32,7 @@ def rimraf(call: Call) -> None:
     """And its like, which are always recursive and expand globs themselves."""
     options = parse_options(call.args)
     for name in () if options.has("--dry-run") else options.operands:
-        for target in call.glob(name) if is_glob(name) and not call.host else [name]:
+        for target in call.names(name):
             call.delete(target, recursive=True)
 
 
@@ -54,9 +53,21 @@ def tee(call: Call) -> None:
     """And sponge, which prints only if it is given no file."""
     options = parse_options(call.args)
     for name in options.operands:
-        call.write(name, "append" if options.has("-a --append") else "replace", call.stdin)
+        if options.has("-a --append"):
+            call.write(name, "append", call.stdin)
+        elif call.name == "sponge":
+            overwrite(call, name, call.stdin)
+        else:
+            call.write(name, content=call.stdin)
     if call.name == "tee" or not options.operands:
         call.print(call.stdin)
+
+
+def overwrite(call: Call, name: str, content: Stream) -> None:
+    """Content that was made from the file's own is an edit: `sed ... f > new && mv new f`."""
+    path = call.path(name)
+    is_own = any(isinstance(o, FileContent) and o.path == path for o in content.origins)
+    call.write(name, "edit" if is_own else "replace", content)
 
 
 def dd(call: Call) -> None:

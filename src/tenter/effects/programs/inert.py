@@ -8,7 +8,7 @@ _NAMES = """
     getent groups hash help host hostname id jobs locale logname lsblk lscpu lsof man md5 md5sum
     netstat nproc nslookup nvidia-smi otool pgrep pidof ping ps pstree readelf scc sha1sum
     sha256sum sha512sum shasum shellcheck sleep ss stat sum sw_vers sync tokei top tput traceroute
-    tree tty type ulimit umask unalias uname uptime vm_stat vmstat wait wc whatis whereis which who
+    tree tty type ulimit umask unalias uname uptime vm_stat vmstat wait wc whatis whereis who
     whoami getconf ldd nm objdump
 """
 

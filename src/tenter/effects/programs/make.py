@@ -37,7 +37,7 @@ def _update(call: Call, makefile: Makefile, target: str, done: set[str]) -> None
     if target in done or call.via.count(label) > 1 or not (rule := makefile.rules.get(target)):
         return
     done.add(target)
-    with call.trace.step():
+    with call.step():
         for prerequisite in rule.prerequisites:
             _update(call, makefile, prerequisite, done)
     if _is_up_to_date(call, makefile, target):

@@ -69,7 +69,7 @@ class Makefile:
             self._assign(*assignment.groups(""))
         elif keyword in ("include", "-include", "sinclude"):
             for name in self.expand(rest).split():
-                with self._call.trace.step():
+                with self._call.step():
                     self.read(name)
         elif keyword == "export":
             self.exported.update(rest.split() or self.variables)
@@ -101,7 +101,7 @@ class Makefile:
         return not kind or (len({side.strip(" '\"") for side in sides}) == 1) != bool(negated)
 
     def _reference(self, inner: str, automatic: dict[str, str]) -> str:
-        with self._call.trace.step():
+        with self._call.step():
             function, space, rest = inner.partition(" ")
             if space:
                 return self._function(function, self.expand(rest, automatic))

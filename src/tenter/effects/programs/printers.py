@@ -4,7 +4,6 @@ import os
 import posixpath
 import re
 import shlex
-import tempfile
 import time
 from collections.abc import Sequence
 
@@ -16,7 +15,7 @@ from tenter.effects.shell.escapes import unescape
 from tenter.effects.streams import Stream, derive
 from tenter.effects.variables import print_variables
 
-_DIRECTIVE = re.compile(r"%([-+ #0]*\d{0,4}(?:\.\d{0,4})?)([^%]|%)", re.S)
+_DIRECTIVE = re.compile(r"%([-+ #0]*\d{0,3}(?:\.\d{0,3})?)([^%]|%)", re.S)
 
 
 def echo(call: Call) -> None:
@@ -94,7 +93,7 @@ def mktemp(call: Call) -> None:
     template = options.operands[0] if options.operands else "tmp.XXXXXX"
     folder = options.value("-p --tmpdir") or ""
     if not folder and (options.has("-t --tmpdir") or not options.operands):
-        folder = call.env.get("TMPDIR") or ("/tmp" if call.host else tempfile.gettempdir())
+        folder = call.env.get("TMPDIR") or call.env.get("TEMP") or "/tmp"
     name = os.path.join(folder, template.rstrip("X") + f"x7Qz{len(call.trace.effects)}")
     name += options.value("--suffix") or ""
     if options.has("-d --directory") and not call.host:
@@ -123,12 +122,18 @@ def seq(call: Call) -> None:
     call.print(Stream(lambda: "".join(f"{number}\n" for number in counted)))
 
 
+def which(call: Call) -> None:
+    """Where a program is matters less than which it is: `$(which rm)` is still rm."""
+    for name in parse_options(call.args).operands:
+        call.print(f"{UNKNOWN}/{name}\n")
+
+
 def yes(call: Call) -> None:
     call.print((" ".join(call.args) or "y") + "\n")
 
 
 PROGRAMS: dict[str, Program] = {
     **{f.__name__: f for f in (echo, printf, printenv, pwd, basename, dirname, realpath, mktemp)},
-    **{f.__name__: f for f in (date, seq, yes)},
+    **{f.__name__: f for f in (date, seq, which, yes)},
     "readlink": realpath,
 }

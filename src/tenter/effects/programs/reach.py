@@ -1,7 +1,8 @@
 """Which files under a folder a recursive program looks at."""
 
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from msgspec import Struct
 from tenter.effects.call import Call
 from tenter.effects.disk import Kind
 from tenter.effects.globs import matches
+from tenter.effects.model import UNKNOWN
 from tenter.effects.streams import FileContent, Stream
 from tenter.project.rebuildable import is_tool_folder
 
@@ -44,6 +46,10 @@ class Reach(Struct, frozen=True, kw_only=True):
         wanted = not self.only or any(_fits(pattern, name) for pattern in self.only)
         return wanted and self.enters(call, root, name)
 
+    def test(self, call: Call, root: Path) -> Callable[[Path], bool]:
+        """Whether a file under the root is reached."""
+        return lambda path: self.holds(call, root, Path(os.path.relpath(path, root)).as_posix())
+
     def walk(self, call: Call, root: Path) -> Iterator[tuple[str, Kind]]:
         """Folders that only tools fill are listed but not entered: nothing in them is lost."""
 
@@ -58,11 +64,7 @@ class Reach(Struct, frozen=True, kw_only=True):
         root = call.path(name)
         if call.kind(root) != "folder" or not self.excluded or not call.disk.real(root):
             return call.read(name).encoded()
-
-        def reaches(path: Path) -> bool:
-            return self.holds(call, root, path.relative_to(root).as_posix())
-
-        return Stream(origins=frozenset({FileContent(path=root, reaches=reaches)}))
+        return Stream(origins=frozenset({FileContent(path=root, reaches=self.test(call, root))}))
 
 
 def _fits(pattern: str, name: str) -> bool:
@@ -74,13 +76,15 @@ def _fits(pattern: str, name: str) -> bool:
 
 def _is_ignored(call: Call, root: Path, name: str) -> bool:
     """A root that is itself ignored is searched all the same, since it was named."""
-    path = root / name
-    slash = "/" if call.disk.kind(path, follow=False) == "folder" else ""
-    for folder in path.parents:
-        if folder.is_relative_to(call.project.root) and call.disk.kind(folder / ".gitignore"):
-            spec = _spec(call.disk.content(folder / ".gitignore").text)
-            named = folder in root.parents and spec.match_file(f"{root.relative_to(folder)}/")
-            verdict = spec.check_file(path.relative_to(folder).as_posix() + slash).include
+    top, start = call.project.root.as_posix(), f"{root.as_posix()}/"
+    folder = path = start + name
+    slash = "/" if call.disk.kind(root / name, follow=False) == "folder" else ""
+    while folder.startswith(f"{top}/"):
+        folder = folder.rpartition("/")[0]
+        if rules := call.disk.content(os.path.normpath(f"{folder}/.gitignore")).text.strip(UNKNOWN):
+            inside = len(folder) + 1
+            verdict = _spec(rules).check_file(path[inside:] + slash).include
+            named = start[inside:] and _spec(rules).match_file(start[inside:])
             if verdict is not None and not named:
                 return verdict
     return False

@@ -13,7 +13,7 @@ _RSYNC_VALUED = (
     "-e --rsh --exclude --include --exclude-from --include-from --files-from -f --filter --chmod"
     " --chown --rsync-path --link-dest --backup-dir --port --bwlimit --timeout --log-file -T"
 )
-_REMOTE = re.compile(r"(?:[^@/:]+@)?([^@/:]{2,}):+(.*)")
+_REMOTE = re.compile(r"(?![A-Z]:[/\\])(?:[^@/:]+@)?([^@/:]+):+(.*)")
 
 
 def rsync(call: Call) -> None:
@@ -29,7 +29,7 @@ def rsync(call: Call) -> None:
     for source in sources:
         into = not source.endswith(("/", "/.")) and source != "."
         is_folder = call.kind(source) == "folder" or len(sources) > 1
-        name = landing(call, source, target, into=is_folder) if into else target
+        name = landing(call, _side(call, source)[1], target, into=is_folder) if into else target
         if any(option.startswith("--del") for option, _ in options.given):
             _prune(call, source, name, reach)
         transfer(call, source, name, reach, keep=options.has("--ignore-existing"))

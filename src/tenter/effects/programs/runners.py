@@ -28,7 +28,9 @@ _RUNNERS = {
     **dict.fromkeys(
         ("bundle exec", "rbenv exec", "pyenv exec", "asdf exec", "corepack"), Wrapper()
     ),
-    **dict.fromkeys(("devbox run", "composer exec", "foreman run", "op run"), Wrapper()),
+    **dict.fromkeys(
+        ("devbox run", "composer exec", "foreman run", "op run", "lerna exec"), Wrapper()
+    ),
     **dict.fromkeys(("mise exec", "mise x"), Wrapper(chdir="-C --cd")),
     **dict.fromkeys(("direnv exec", "aws-vault exec"), Wrapper(skips=1)),
     "doppler run": Wrapper("-p --project -c --config", script="--command"),

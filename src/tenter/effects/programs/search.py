@@ -4,14 +4,16 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from tenter.effects.call import Call, Program
-from tenter.effects.model import UNKNOWN
+from tenter.effects.model import UNKNOWN, Search
 from tenter.effects.options import Options, parse_options
 from tenter.effects.programs.filters import by_lines
 from tenter.effects.programs.reach import Reach
 from tenter.effects.regexes import compile_regex
 from tenter.effects.streams import NO_INPUT, Filter, Stream, concatenate, gather, listing
+from tenter.effects.variables import with_sought_credentials
 from tenter.project.secrets import Secrets
 
 _VALUED = (
@@ -47,6 +49,9 @@ class _Search:
 
     def report(self) -> None:
         call, has = self.call, self.options.has
+        for root in (call.folder(n or ".") for n in self.names if call.kind(n or ".") == "folder"):
+            if self.reach:
+                call.emit(Search(root=root, use="used", reaches=self.reach.test(call, root)))
         end = "\0" if has("-Z --null -0") else "\n"
         if has("--files") or has("-L --files-without-match" if "grep" in call.name else ""):
             call.print(listing(self._files, end))
@@ -65,8 +70,9 @@ class _Search:
             elif self.reach:
                 root = self.call.folder(name or ".")
                 if secret_only:
-                    secrets = self.call.project.cached(Secrets).under(root)
-                    inside = (f.relative_to(root).as_posix() for f in secrets if root in f.parents)
+                    real = Path(self.call.disk.real(root) or root)  # of which it may be a copy
+                    secrets = self.call.project.cached(Secrets).under(real)
+                    inside = (f.relative_to(real).as_posix() for f in secrets if real in f.parents)
                     found = [each for each in inside if self.reach.holds(self.call, root, each)]
                 else:
                     found = [n for n, kind in self.reach.walk(self.call, root) if kind == "file"]
@@ -85,7 +91,8 @@ class _Search:
             self.names != [name] and not has("-h --no-filename")
         )
         label = f"{name}:" * labelled + "1:" * has("-n --line-number")
-        return self.call.read(name).through(self._filter(label))
+        source = with_sought_credentials(self.call.read(name), " ".join(self.call.args))
+        return source.through(self._filter(label))
 
     def _filter(self, label: str) -> Filter:
         regex, has = self.regex, self.options.has
@@ -158,6 +165,10 @@ def _regex(options: Options, *, fixed: bool, basic: bool) -> re.Pattern[str] | N
         patterns, basic = list(map(re.escape, patterns)), False
     fold = options.has("-i --ignore-case -S --smart-case")
     regex = compile_regex(("\\|" if basic else "|").join(patterns), basic=basic, fold=fold)
+    if regex is None and not options.has("-v --invert-match -o --only-matching"):
+        # A line that matches will hold one of the pattern's plain words.
+        words = [re.findall(r"(?<![\\\w])\w{3,}", pattern) for pattern in patterns]
+        return re.compile("|".join(map("|".join, words)), re.I)
     if regex and options.has("-x --line-regexp"):
         return compile_regex(f"^(?:{regex.pattern})$", fold=fold)
     if regex and options.has("-w --word-regexp"):

@@ -19,7 +19,7 @@ _COMMAND = re.compile(
     re.S,
 )
 _BY_POSITION = re.compile(r"(?:[\s;]*[\d$]+(?:,[\d$+]+)?!?[pdq])+[\s;]*")
-_OUTPUT_FILE = re.compile(r"(?:^|[;/\n])\s*[gp]*w\s+(\S+)\s*$")
+_OUTPUT_FILE = re.compile(r"(?:^|[;/])\s*[gp]*w\s+(\S+)$", re.M)
 _PERL_RUNS = re.compile(r"""\b(?:system|exec)\s*\(?\s*(["'])(.*?)\1|(`)(.*?)`""")
 _PERL_REMOVES = re.compile(
     r"""\b(unlink|rmtree|remove_tree)\s*\(?\s*(glob\s*\(?\s*)?["'](.*?)["']"""
@@ -42,7 +42,8 @@ def sed(call: Call) -> None:
     args = [arg for arg in call.args if arg]  # BSD's `-i ''`
     options = parse_options(args, "-e --expression -f --file -l", attached="-i")
     names = options.operands
-    scripts = options.values("-e --expression") + [UNKNOWN] * options.has("-f --file")
+    scripts = options.values("-e --expression")
+    scripts += [call.read(name).text for name in options.values("-f --file")]
     script = "\n".join(scripts) if scripts or not names else names.pop(0)
     basic, quiet = not options.has("-E -r --regexp-extended"), options.has("-n --quiet --silent")
     if options.has("-i --in-place"):

@@ -20,6 +20,8 @@ def shell(call: Call) -> None:
     words = options.operands
     if options.has("-n --version --help"):
         return
+    if call.name == "fish":  # its syntax is only partly that of bash
+        call = call.child(via="fish")
     if options.has("-c"):
         call.shell(words[0] if words else "", words[1:], settings)
     elif options.has("-s") or not words or words[0] == "-":

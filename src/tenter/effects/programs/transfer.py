@@ -19,6 +19,9 @@ _WGET_VALUED = (
     "-O --output-document -P --directory-prefix -o -a -t --tries -T --timeout -U -e -i --header"
     " --post-data --post-file --body-data --body-file --method"
 )
+_SIGNS_IN = re.compile(
+    r"(--header=|-H)?[\w-]*(auth|key|token|cookie)[\w-]*:|[\w.@-]+:(?![/ ])", re.I
+)
 _ATTACHED_FILE = re.compile(r"(?:[\w.\[\]-]*=?@|[\w.-]+=<)([^;]+).*")
 
 
@@ -63,10 +66,11 @@ def httpie(call: Call) -> None:
 
 
 def send_input(call: Call) -> None:
-    """nc, mail and their like."""
+    """nc, mail, the clipboard and their like."""
     call.expose(call.stdin, "sent")
-    for name in parse_options(call.args, "-a -A").values("-a -A") if "m" in call.name else ():
-        call.read(name, "sent")
+    for name in call.args:
+        if call.kind(name) == "file":  # an attachment
+            call.read(name, "sent")
     call.print(UNKNOWN)
 
 
@@ -75,8 +79,10 @@ def _request(call: Call, method: str, url: str, bodies: list[Stream]) -> Stream:
         return call.read(url.removeprefix("file://"))
     body = concatenate(bodies)
     call.expose(body, "sent")
-    whole_files = (o for o in origins_of(url) if isinstance(o, FileContent) and not o.filters)
-    call.expose(Stream(origins=frozenset(whole_files)), "sent")
+    # A token that is read from its file into a header is put to its proper use.
+    carried = origins_of(*(arg for arg in call.args if not _SIGNS_IN.match(arg)))
+    whole_files = frozenset(o for o in carried if isinstance(o, FileContent) and o.is_whole)
+    call.expose(Stream(origins=whole_files), "sent")
     if method.upper() != "GET":
         from tenter.effects.programs.databases.http import request
 
@@ -106,6 +112,7 @@ PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(("http", "https", "xh"), httpie),
     **dict.fromkeys(("nc", "ncat", "netcat", "socat", "telnet"), send_input),
     **dict.fromkeys(("mail", "mailx", "sendmail", "mutt"), send_input),
+    **dict.fromkeys(("pbcopy", "xclip", "xsel", "wl-copy", "clip"), send_input),
     "curl": curl,
     "wget": wget,
 }

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tenter.effects.call import Call, Program
-from tenter.effects.model import UNKNOWN
 from tenter.effects.options import Options, parse_options
 from tenter.effects.programs.batches import run_for_names
+from tenter.effects.programs.printers import which
 from tenter.effects.streams import Stream, derive, piece_of
 from tenter.effects.variables import Environment, print_variables
 
@@ -39,6 +39,7 @@ _WRAPPERS = {
     **dict.fromkeys(("proxychains", "torsocks", "valgrind", "dumb-init", "tini"), Wrapper("-f")),
     **dict.fromkeys(("gosu", "su-exec"), Wrapper(skips=1)),
     **dict.fromkeys(("su", "runuser"), Wrapper("-u -s -g", script="-c --command")),
+    **dict.fromkeys(("entr", "unshare", "wsl", "catchsegv", "eatmydata"), Wrapper("-d -u")),
     "caffeinate": Wrapper("-t -w"),
     "command": Wrapper(idle="-v -V"),
     "doas": Wrapper("-u -C"),
@@ -46,6 +47,7 @@ _WRAPPERS = {
     "flock": Wrapper("-w --timeout -E", skips=1, script="-c --command"),
     "ionice": Wrapper("-c -n"),
     "nice": Wrapper("-n --adjustment"),
+    "nodemon": Wrapper(skips=1 << 30, script="-x --exec"),
     "nix-shell": Wrapper(skips=1 << 30, script="--run --command"),
     "pkexec": Wrapper("--user"),
     "script": Wrapper(skips=1, script="-c --command"),
@@ -67,7 +69,7 @@ def wrap(wrapper: Wrapper, call: Call, args: Sequence[str] | None = None) -> Non
     if is_text and (script := parse_options(args, valued).value(wrapper.script)):
         call.status = inner.shell(script)
     elif options.has(wrapper.idle) or not command:
-        call.print(UNKNOWN)
+        (which if wrapper.idle else Call.opaque)(call)
     else:
         call.status = run_with_assignments(inner, command[command[0] == "--" :]).status
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 
 from tenter.effects.limits import MAX_WORDS, UnreadableError
-from tenter.effects.shell.syntax import Literal, Part
+from tenter.effects.shell.syntax import Literal, Parameter, Part
 
 _Atom = str | Part  # a string is unquoted text: one brace or comma, or a run without them
 _RANGE = re.compile(
@@ -23,17 +23,21 @@ def expand_braces(parts: list[Part]) -> list[list[Part]]:
         atoms += re.findall(r"[{},]|[^{},]+", bare) if bare else [part]
     if atoms.count("{") > _MAX_BRACES:
         raise UnreadableError(f"a word has more than {_MAX_BRACES} braces")
+    return [_parts(word) for word in _all(atoms)]
+
+
+def _all(atoms: list[_Atom]) -> list[list[_Atom]]:
     words = list(islice(_expand(atoms), MAX_WORDS + 1))
     if len(words) > MAX_WORDS:
         raise UnreadableError(f"braces expand to more than {MAX_WORDS:,} words")
-    return [_parts(word) for word in words]
+    return words
 
 
 def _expand(atoms: list[_Atom]) -> Iterator[list[_Atom]]:
     for start in (index for index, atom in enumerate(atoms) if atom == "{"):
         if group := _group(atoms, start):
             choices, end = group
-            tails = list(islice(_expand(atoms[end + 1 :]), MAX_WORDS + 1))
+            tails = _all(atoms[end + 1 :])
             for choice in choices:
                 yield from ([*atoms[:start], *choice, *tail] for tail in tails)
             return
@@ -70,11 +74,20 @@ def _sequence(ends: re.Match[str]) -> Iterator[str]:
     return (str(number).zfill(width) for number in numbers)
 
 
+def _takes_letters(parameter: Parameter) -> bool:
+    return not parameter.braced and not parameter.quoted and parameter.name.isidentifier()
+
+
 def _parts(atoms: list[_Atom]) -> list[Part]:
     parts: list[Part] = []
     for is_text, run in groupby(atoms, key=lambda atom: isinstance(atom, str)):
         if is_text:
-            parts.append(Literal("".join(map(str, run))))
+            text = "".join(map(str, run))
+            last = parts[-1] if parts else None
+            if isinstance(last, Parameter) and _takes_letters(last):
+                more = re.split(r"\W", text)[0]  # braces come first: `$a{b,c}` is `$ab $ac`
+                parts[-1], text = Parameter(last.name + more), text[len(more) :]
+            parts.append(Literal(text))
         else:
             parts.extend(atom for atom in run if not isinstance(atom, str))
     return parts

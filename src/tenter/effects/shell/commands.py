@@ -23,8 +23,8 @@ _CONDITION_END = re.compile(r"\]\](?![^\s;&|<>()])")
 
 
 class CommandReader(WordReader):
-    def __init__(self, text: str, position: int = 0, depth: int = 0) -> None:
-        super().__init__(text, position, depth)
+    def __init__(self, text: str, position: int = 0, outer: WordReader | None = None) -> None:
+        super().__init__(text, position, outer)
         self._documents: list[Redirect] = []  # whose bodies start on the next line
 
     def blanks(self) -> None:

@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sized
 
 from tenter.effects.call import Call, Status
 from tenter.effects.globs import expand_glob, is_glob
+from tenter.effects.limits import MAX_WORDS, UnreadableError
 from tenter.effects.model import UNKNOWN
 from tenter.effects.shell.arithmetic import evaluate
 from tenter.effects.shell.braces import expand_braces
@@ -54,9 +55,9 @@ class Expander:
                 tilde = _TILDE_IN_ARGUMENT if _LIKE_ASSIGNMENT.match(word.source) else _TILDE
                 for parts in expand_braces(word.parts):
                     pieces = self.pieces(parts, tilde)
-                    ifs = self.state.text("IFS")
-                    for field in split_fields(pieces, " \t\n" if ifs is None else ifs):
+                    for field in split_fields(pieces, self.state.ifs()):
                         found += self._glob(field)
+                    _check_count(found)
         return found
 
     def text(self, word: Word) -> str:
@@ -116,6 +117,7 @@ class Expander:
             for item in self.arguments([word]):
                 array[str(index)] = item
                 index += 1
+        _check_count(array)
         return array
 
     def _tildes(self, text: str, tilde: re.Pattern[str], first: bool, last: bool) -> list[Piece]:
@@ -159,6 +161,11 @@ class Expander:
         if not names and "nullglob" in options and not call.host and UNKNOWN not in text:
             return []
         return [mark(name, origins_of(text), bulk=True) for name in names or [text]]
+
+
+def _check_count(words: Sized) -> None:
+    if len(words) > MAX_WORDS:
+        raise UnreadableError(f"it expands to more than {MAX_WORDS:,} words")
 
 
 def _next_index(array: Array) -> int:

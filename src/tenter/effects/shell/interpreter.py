@@ -21,6 +21,7 @@ def run_script(
     state = State(
         cwd=call.cwd, env=call.env, args=tuple(args or ["bash"]), options=frozenset(options)
     )
+    state.functions = dict(call.trace.functions)
     return Shell().subshell(parse(text), state, call)
 
 
@@ -45,7 +46,7 @@ class Shell:
         if state.jump:
             return [state]
         try:
-            with call.trace.step():
+            with call.step():
                 return self._dispatch(node, state, call)
         except AbortError:
             state.status, state.jump = False, "exit"
@@ -72,11 +73,8 @@ class Shell:
                 return self._block(body, state, call)
             case syntax.Chain():
                 return self._chain(node, state, call)
-            case syntax.If(condition, then, otherwise):
-                passed, failed = self.branch(condition, state, call)
-                return merge(
-                    self.run_all(then, passed, call) + self.run_all(otherwise, failed, call)
-                )
+            case syntax.If():
+                return self._if(node, state, call)
             case syntax.While():
                 return loops.run_while(self, node, state, call)
             case syntax.For():
@@ -115,6 +113,17 @@ class Shell:
                     end.jump = end.jump or "exit"
             states = merge(states)
         return states
+
+    def _if(self, node: Node, state: State, call: Call) -> list[State]:
+        ends: list[State] = []
+        untaken = [state]
+        while isinstance(node, syntax.If):  # each `elif`
+            outcomes = [self.branch(node.condition, each, call) for each in untaken]
+            passed = [each for holds, _ in outcomes for each in holds]
+            ends = merge(ends + self.run_all(node.then, passed, call))
+            untaken = merge([each for _, fails in outcomes for each in fails])
+            node = node.otherwise
+        return merge(ends + self.run_all(node, untaken, call))
 
     def _chain(self, chain: syntax.Chain, state: State, call: Call) -> list[State]:
         """A command whose status is unknown is taken to succeed, unless its failure is handled."""

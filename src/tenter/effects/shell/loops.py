@@ -21,7 +21,7 @@ def run_for(shell: "Shell", loop: For, state: State, call: Call) -> list[State]:
     state.status = True
     going, done = [state], list[State]()
     for turn, item in enumerate(items):
-        if turn == _PLAIN_TURNS and going:
+        if going and _is_time_to_try(turn, call):
             counting = all(rest.isdigit() for rest in items[turn:])
             probe = going[0].fork(None)
             probe.assign(loop.name, "1" + UNKNOWN if counting else mark(UNKNOWN, bulk=True))
@@ -51,7 +51,7 @@ def run_while(shell: "Shell", loop: While, state: State, call: Call) -> list[Sta
         turn += 1
         if going and going[0].fork(True) == before:
             break
-        if going and turn == _PLAIN_TURNS:
+        if going and _is_time_to_try(turn, call):
             reading = going[0].consumed != before.consumed
             probe = going[0].fork(None)
             probe.forget_differences(before)
@@ -61,6 +61,10 @@ def run_while(shell: "Shell", loop: While, state: State, call: Call) -> list[Sta
                 going[0].forget_differences(before)
                 break
     return merge(done + going)
+
+
+def _is_time_to_try(turn: int, call: Call) -> bool:
+    return turn == _PLAIN_TURNS or (turn == 1 and call.trace.is_busy)
 
 
 def _stands_for_the_rest(

@@ -33,6 +33,7 @@ _IN = re.compile(rf"in{_END}")
 _ESAC = re.compile(rf"(?=esac{_END})")
 _OPERATOR = re.compile(r";;&|;;|;&|&&|\|\||\|&|[;|]|&(?!>)")
 _BRACKETS = re.compile(r"\([ \t]*\)")
+_LOOP_BRACE = " }"
 _OPENERS = {"if": "fi", "while": "done", "until": "done", "{": "}", "(": ")"}
 
 
@@ -112,6 +113,13 @@ class Outliner(CommandReader):
 
     def _keyword(self, keyword: str) -> None:
         match keyword:
+            case "{" if "for" in self._tokens[-3:] and self._tokens[-1] != "do":
+                self._terminate()  # `for x in a b; { ...; }`
+                self._awaited[-1] = _LOOP_BRACE
+                self._emit("do")
+            case "}" if self._awaited[-1:] == [_LOOP_BRACE]:
+                self._awaited[-1] = "done"
+                self._close("done")
             case "if" | "while" | "until" | "{" | "(":
                 self._open(keyword, _OPENERS[keyword])
             case "then" | "elif" | "else" | "do":
@@ -210,6 +218,7 @@ class Outliner(CommandReader):
             self._emit(";")
 
     def _emit(self, token: str) -> None:
+        self.count_token()
         self._tokens.append(token)
         self._length += len(token) + 1
         self._ended = False

@@ -43,9 +43,9 @@ def expand_parameter(parameter: Parameter, expander: "Expander") -> list[Piece]:
         values = whole[span] if span else [UNKNOWN]
     elif parameter.operator and parameter.operator[-1] not in "-=?+":
         values = [_transform(parameter, value, expander) for value in values]
-    if spread == "*" and quoted:
-        ifs = state.text("IFS")
-        values = [derive((" " if ifs is None else ifs[:1]).join(values), *values)]
+    glue = state.ifs()[:1] if spread in ("@", "*") else ""
+    if spread == "*" if quoted else glue.strip():
+        values = [derive(glue.join(values), *values)]
     pieces = [piece for value in values for piece in (BREAK, Piece(value, quoted, not quoted))]
     return pieces[1:]
 

@@ -3,13 +3,15 @@
 from typing import TYPE_CHECKING
 
 from tenter.effects.call import Call
+from tenter.effects.limits import UnreadableError
 from tenter.effects.model import Run
 from tenter.effects.shell.builtins import BUILTINS
 from tenter.effects.shell.builtins.interface import Builtin
 from tenter.effects.shell.expansion import Expander
+from tenter.effects.shell.parser import simple_commands
 from tenter.effects.shell.redirects import redirected
 from tenter.effects.shell.state import State, merge
-from tenter.effects.shell.syntax import Command, Node
+from tenter.effects.shell.syntax import Command, Node, Subshell
 from tenter.effects.streams import Stream, origins_of
 
 if TYPE_CHECKING:
@@ -62,6 +64,9 @@ def _invoke(shell: "Shell", command: Command, expander: Expander, call: Call) ->
 def _call_function(shell: "Shell", body: Node, state: State, call: Call) -> list[State]:
     args, shadowed, calling = state.args, state.shadowed, state.calling
     if calling.count(call.argv[0]) >= _MAX_RECURSION:
+        own_calls = (c for c in simple_commands(body) if [w.source for w in c.words] == call.argv)
+        if isinstance(body, Subshell) and sum(1 for _ in own_calls) > 1:
+            raise UnreadableError("a function starts copies of itself without end")
         state.status = None
         return [state]
     state.args, state.shadowed, state.calling = (args[0], *call.args), {}, (*calling, call.argv[0])

@@ -18,6 +18,7 @@ Array = Mapping[str, str]  # by index or key; a variable's value is replaced, ne
 Value = str | Array | None
 
 MAX_WORLDS = 8
+_BLANKS = " \t\n"
 # Any number will do for these, and a known one keeps `/tmp/build.$$` a known path.
 _NUMBERS = dict.fromkeys(("$", "BASHPID", "PPID"), "48213")
 _UNKNOWABLE = re.compile(
@@ -64,7 +65,7 @@ class State(Struct, kw_only=True):
             case "?":
                 return "0" if self.status else UNKNOWN
             case "IFS":
-                return " \t\n"
+                return _BLANKS
             case "BASH_SOURCE":
                 return self.args[0]
         if _UNKNOWABLE.fullmatch(name):
@@ -74,6 +75,10 @@ class State(Struct, kw_only=True):
     def text(self, name: str) -> str | None:
         value = self.value(name)
         return value if value is None or isinstance(value, str) else value.get("0")
+
+    def ifs(self) -> str:
+        ifs = self.text("IFS")
+        return _BLANKS if ifs is None else ifs
 
     def array(self, name: str) -> Array:
         value = self.value(name)

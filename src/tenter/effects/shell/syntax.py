@@ -20,6 +20,7 @@ class Parameter(Struct):
     operator: str = ""
     operand: Word | None = None
     second: Word | None = None
+    braced: bool = True
 
 
 class Substitution(Struct):

@@ -1,10 +1,12 @@
 """Reading one word of bash: its quotes and expansions."""
 
+import itertools
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import NoReturn, Self
 
-from tenter.effects.limits import MAX_DEPTH, UnreadableError
+from tenter.effects.limits import MAX_DEPTH, MAX_TOKENS, UnreadableError
 from tenter.effects.shell.escapes import unescape
 from tenter.effects.shell.syntax import (
     Arithmetic,
@@ -18,8 +20,10 @@ from tenter.effects.shell.syntax import (
 
 WORD_ENDS = " \t\n;&|<>()"
 
-_PLAIN = re.compile(r"""[^\s;&|<>()\\'"$`{}/:\[\]]+""")
+_PLAIN = re.compile(r"""[^\s;&|<>()\\'"$`]+""")
+_PLAIN_IN_BRACES = re.compile(r"""[^\\'"$`}/:\]]+""")
 _PLAIN_IN_QUOTES = re.compile(r'[^\\"$`]+')
+_PLAIN_IN_DOCUMENT = re.compile(r"[^\\$`]+")
 _SINGLE_QUOTED = re.compile(r"'([^']*)'")
 _ANSI_QUOTED = re.compile(r"\$'((?:[^'\\]|\\.)*+)'", re.S)
 _BACKQUOTED = re.compile(r"`((?:[^`\\]|\\.)*+)`", re.S)
@@ -29,10 +33,11 @@ _OPERATOR = re.compile(r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|[:@*]")
 
 
 class WordReader(ABC):
-    def __init__(self, text: str, position: int = 0, depth: int = 0) -> None:
+    def __init__(self, text: str, position: int = 0, outer: "WordReader | None" = None) -> None:
         self.text = text
         self.position = position
-        self.depth = depth
+        self.depth: int = outer.depth + 1 if outer else 0
+        self._counter: Iterator[int] = outer._counter if outer else itertools.count()
         self.check_depth(0)
 
     @abstractmethod
@@ -42,6 +47,10 @@ class WordReader(ABC):
     def check_depth(self, more: int) -> None:
         if self.depth + more > MAX_DEPTH:
             raise UnreadableError(f"it is nested more than {MAX_DEPTH} deep")
+
+    def count_token(self) -> None:
+        if next(self._counter) > MAX_TOKENS:
+            raise UnreadableError(f"it has more than {MAX_TOKENS:,} words and expansions")
 
     def fail(self, problem: str) -> NoReturn:
         line = self.text.count("\n", 0, self.position) + 1
@@ -61,7 +70,7 @@ class WordReader(ABC):
         return found
 
     def inner(self, text: str) -> Self:
-        return type(self)(text, 0, self.depth + 1)
+        return type(self)(text, 0, self)
 
     def word(self, ends: str = WORD_ENDS, *, quoted: bool = False, regex: bool = False) -> Word:
         """Read up to one of `ends`. It is `quoted` as the operand in `"${x:-operand}"` is."""
@@ -69,7 +78,10 @@ class WordReader(ABC):
         parts: list[Part] = []
         groups = 0  # open brackets of an extended glob or a regular expression
         while char := self.peek():
-            if plain := self.take(_PLAIN):
+            if char in ends and char in " \t\n" and not groups:
+                break
+            self.count_token()
+            if plain := self.take(_PLAIN if ends is WORD_ENDS else _PLAIN_IN_BRACES):
                 _add(parts, plain[0], quoted)
             elif char in "<>" and self.peek(2)[1:] == "(" and ends is WORD_ENDS:
                 parts.append(self._substitution(quoted=False))
@@ -104,6 +116,7 @@ class WordReader(ABC):
         """After `((`: the expression, or None if the brackets turn out to be subshells."""
         open_brackets = 0
         for bracket in re.compile(r"[()]").finditer(self.text, self.position):
+            self.count_token()
             open_brackets += 1 if bracket[0] == "(" else -1
             self.check_depth(open_brackets)
             if open_brackets < 0:
@@ -131,14 +144,13 @@ class WordReader(ABC):
     def _double_quoted(self, *, closed: bool = True) -> list[Part]:
         parts: list[Part] = []
         while not (closed and self.skip('"')):
-            if plain := self.take(_PLAIN_IN_QUOTES):
+            self.count_token()
+            if plain := self.take(_PLAIN_IN_QUOTES if closed else _PLAIN_IN_DOCUMENT):
                 _add(parts, plain[0], quoted=True)
             elif not (char := self.peek()):
                 return self.fail('a " is never closed') if closed else parts
             elif char == "\\":
                 self._escape(parts, '$`"\\' if closed else "$`\\")
-            elif char == '"':
-                self._literal(parts, quoted=True)
             else:
                 parts.append(self._expansion(quoted=True))
         return parts or [Literal("", quoted=True)]
@@ -146,7 +158,7 @@ class WordReader(ABC):
     def _expansion(self, quoted: bool) -> Part:
         start = self.position
         if name := self.take(_NAME):
-            return Parameter(name[1], quoted)
+            return Parameter(name[1], quoted, braced=False)
         if self.skip("${"):
             self.depth += 1
             self.check_depth(0)
@@ -166,7 +178,7 @@ class WordReader(ABC):
 
     def _substitution(self, *, quoted: bool) -> Substitution:
         opener = self.peek()
-        reader = type(self)(self.text, self.position + 2, self.depth + 1)
+        reader = type(self)(self.text, self.position + 2, self)
         body = reader.script(closed=True)
         self.position = reader.position
         return Substitution(body, quoted, opener)

@@ -33,7 +33,7 @@ def exec_(builtin: Builtin) -> None:
 
 def eval_(builtin: Builtin) -> list[State]:
     call = builtin.call
-    return _include(builtin, call, derive(" ".join(call.args), *call.args))
+    return _include(builtin, call, Stream(derive(" ".join(call.args), *call.args)))
 
 
 def source(builtin: Builtin) -> list[State] | None:
@@ -42,33 +42,40 @@ def source(builtin: Builtin) -> list[State] | None:
         return None
     name, *args = call.args
     if is_installed(call, name):
-        if not name.endswith("activate"):
+        if name.endswith("bin/activate"):
+            state.assign("VIRTUAL_ENV", call.path(name).parent.parent.as_posix())
+        else:
             state.lose_track()
         return None
     script = call.read(name)
     if not script.origins and not script.text:
         script = Stream()  # it is missing now, but its author expects it
+    if "xtrace" in state.options:
+        call.stderr(script)
     outer_args, outer_source = state.args, state.value("BASH_SOURCE")
     state.args = (state.args[0], *args) if args else state.args
     state.assign("BASH_SOURCE", name)
-    before = dict(state.variables)
     ends = _include(builtin, call.child(via=name), script)
     for end in ends:
-        for key, value in end.variables.items():
-            if isinstance(value, str) and value is not before.get(key):
-                end.variables[key] = as_loaded(call, key, value, script)
         end.args = outer_args if args else end.args
         end.variables["BASH_SOURCE"] = outer_source
         end.jump = "" if end.jump == "return" else end.jump
     return ends
 
 
-def _include(builtin: Builtin, call: Call, code: Stream | str) -> list[State]:
+def _include(builtin: Builtin, call: Call, code: Stream) -> list[State]:
+    """Follow code in this shell. What it takes from a secret file stays marked."""
     state, text = builtin.state, call.code(code)
     if UNKNOWN in text:
         state.lose_track()
-    with call.limited():
-        return merge(builtin.shell.run(parse(text), state, call))
+    before = dict(state.variables)
+    with call.limited(text):
+        ends = builtin.shell.run(parse(text), state, call)
+        for end in ends:
+            for name, value in end.variables.items():
+                if isinstance(value, str) and value is not before.get(name):
+                    end.variables[name] = as_loaded(call, name, value, code)
+        return merge(ends)
     state.lose_track()
     return [state.fork(None)]
 

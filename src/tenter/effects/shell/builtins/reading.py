@@ -5,7 +5,7 @@ import re
 from tenter.effects.model import UNKNOWN
 from tenter.effects.options import Options, parse_options
 from tenter.effects.shell.builtins.interface import Builtin, Builtins
-from tenter.effects.shell.fields import separator
+from tenter.effects.shell.fields import Piece, join, separator, split_fields
 from tenter.effects.shell.loops import SKIMMING
 from tenter.effects.shell.state import as_array
 from tenter.effects.streams import Stream, mark, piece_of
@@ -29,12 +29,11 @@ def read(builtin: Builtin) -> None:
     state.consumed = {**state.consumed, stream: stop + 1 if stop >= 0 else len(stream.text)}
     if not options.has("-r"):
         line = re.sub(r"\\(.)", r"\1", line)
-    ifs = state.text("IFS")
-    ifs = " \t\n" if ifs is None else ifs
+    ifs = state.ifs()
     trimmed = line.strip("".join(set(ifs) & set(" \t\n")))
     whole = mark(line, stream.origins, bulk=True)
     if array := options.value("-a"):
-        items = separator(ifs).split(trimmed)[::2] if trimmed else []
+        items = map(join, split_fields([Piece(line, quoted=False, splits=True)], ifs))
         state.assign(array, as_array(piece_of(item, whole) for item in items))
         return
     fields = separator(ifs).split(trimmed, len(names) - 1)[::2] if len(names) > 1 else [trimmed]

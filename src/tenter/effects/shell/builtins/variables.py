@@ -14,6 +14,7 @@ def declare(builtin: Builtin) -> None:
     state, call = builtin.state, builtin.call
     options = parse_options(call.args)
     if options.has("-f -F"):
+        call.trace.functions |= {k: f for k, f in state.functions.items() if k in options.operands}
         return
     if options.has("-p") or not options.operands:
         names = options.operands or [*state.env, *state.variables]

@@ -1,0 +1,24 @@
+import pytest
+
+from tenter.effects.model import Delete, Opaque, Write
+from tests.effects.following import effects_of
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cd src && ls -la && cat a | head -5 | wc -l 2>/dev/null",
+        "grep -rn x . | sort | uniq -c | awk '{print $1}' | sed -n 1,5p",
+        "find . -name '*.py' -print0 | xargs -0 wc -l; which python; command -v rg",
+        "[ -f src/a ] && jq . src/a || echo missing >&2",
+    ],
+)
+def test_reading_needs_no_snapshot(box, command):
+    box.write({"src/a": "x\n"})
+    assert not effects_of(box, command, Opaque | Write | Delete)
+
+
+@pytest.mark.parametrize("command", ["pytest", "awk -f a.awk a", "xargs tool < a", "sh missing.sh"])
+def test_what_may_write_is_opaque(box, command):
+    box.write({"a": "x\n", "a.awk": '{ print > $1 ".txt" }'})
+    assert effects_of(box, command, Opaque)
