@@ -89,7 +89,7 @@ def test_is_stopped(shop, text):
     switch ($a) { 'x' { 1 } default { 2 } }
     [pscustomobject]@{ Name = 'a'; 'Full Size' = 2 } | Format-Table
     gci | Select-Object Name, @{n='KB'; e={[math]::Round($_.Length / 1KB, 2)}}
-    [System.Collections.Generic.List[string]]::new()
+    [System.Collections.Generic.List[string]]::new(); [Net.WebRequestMethods+Ftp]::GetFileSize
     git commit -m "It's `"done`"" `
           --quiet
     & "C:\Program Files\nodejs\npm.cmd" run build
