@@ -60,6 +60,8 @@ def test_wipes_are_stopped(shop, text):
     psql -c '\dt' -c '\d orders'
     psql -c "delete from orders where id = $(some-tool)"
     psql -f missing.sql
+    psql -v total=1 <<< 'update orders set total =
+        :total where id = 1'
     psql -h prod-db -c 'select 1'
     psql -c 'create temp table t (a int)' -c 'drop table t'
     pg_dump --clean shop > /tmp/shop.sql

@@ -95,7 +95,7 @@ def _request(site: Site) -> Value:
 
 
 def _evaluate(site: Site) -> None:
-    with site.call.trace.step():
+    with site.call.step():
         site.walk.run(site.call.code(site.text(0)))
 
 

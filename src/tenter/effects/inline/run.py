@@ -22,8 +22,17 @@ def run_python(call: Call, source: str, argv: Sequence[str] = ("-c",), file: str
     _run(Walk(call, _parse_python, argv, is_file=bool(file)), source, names)
 
 
-def run_node(call: Call, source: str, argv: Sequence[str] = (), file: str = "") -> None:
-    from tenter.effects.inline.javascript import parse
+def run_node(
+    call: Call, source: str, argv: Sequence[str] = (), file: str = "", *, prints: bool = False
+) -> None:
+    """With `prints`, the value of the last expression is shown, as by `node -p`."""
+    from tenter.effects.inline import javascript
+
+    def parse(text: str) -> list[ast.stmt]:
+        body = javascript.parse(text)
+        if prints and body and isinstance(last := body[-1], ast.Expr):
+            last.value = ast.Call(ast.Name("print"), [last.value], [])
+        return body
 
     folder = string(os.path.dirname(file) or ".")
     names = {"__dirname": folder, "import.meta": Value(fields={"dirname": folder})}

@@ -73,7 +73,7 @@ class Walk:
         return self.body(syntax.parse(source))
 
     def body(self, statements: Sequence[Statement]) -> Stream:
-        with self.call.trace.step():
+        with self.call.step():
             return together([self.statement(statement) for statement in statements])
 
     def statement(self, statement: Statement) -> Stream:

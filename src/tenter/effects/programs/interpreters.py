@@ -23,31 +23,35 @@ _ONE_LINERS = {
 }
 
 
-def python(call: Call) -> None:
-    from tenter.effects.inline.run import run_python
+def _run_python(call: Call, source: str, argv: Sequence[str], file: str = "") -> None:
+    from tenter.effects.inline.run import run_python  # `python -m pytest` has no need of it
 
+    run_python(call, source, argv, file)
+
+
+def python(call: Call) -> None:
     # What follows -c or -m belongs to the code, even if it looks like an option.
     cut = next((at + 2 for at, a in enumerate(call.args) if re.fullmatch(r"-\w*[cm]", a)), None)
     options = parse_options(call.args[:cut], "-c -m -W -X", in_order=True)
     rest = [*options.operands, *(call.args[cut:] if cut else ())]
     if (code := options.value("-c")) is not None:
-        run_python(call, call.code(code), ["-c", *rest])
+        _run_python(call, call.code(code), ["-c", *rest])
     elif module := options.value("-m"):
-        _module(call, module, rest, run_python)
+        _module(call, module, rest)
         return
     elif rest and os.path.basename(rest[0]) == "manage.py":
         call.run(["manage.py", *rest[1:]])
         return
     elif not options.has("-V --version -h --help"):
-        _script(call, rest, run_python)
+        _script(call, rest, _run_python)
     call.opaque()
 
 
-def _module(call: Call, module: str, args: list[str], runner: Runner) -> None:
+def _module(call: Call, module: str, args: list[str]) -> None:
     stem = module.replace(".", "/")
     files = [name for name in (f"{stem}.py", f"{stem}/__main__.py") if call.kind(name) == "file"]
     if files:
-        _script(call, [files[0], *args], runner)
+        _script(call, [files[0], *args], _run_python)
         call.opaque()
     else:
         call.run([_MODULES.get(module, module), *args])
@@ -66,8 +70,7 @@ def node(call: Call) -> None:
     if (code := options.value("-e --eval")) is not None:
         run_node(call, loaded + call.code(code), options.operands)
     elif (code := options.value("-p --print")) is not None:
-        before, _, last = call.code(code).rstrip("; \n").rpartition(";")
-        run_node(call, f"{loaded}{before};console.log({last})", options.operands)
+        run_node(call, loaded + call.code(code), options.operands, prints=True)
     elif options.operands[:1] == ["ace"]:
         call.run(options.operands)
     elif options.operands and "node_modules/" in options.operands[0]:

@@ -24,7 +24,8 @@ _CREATES = re.compile(r"\b(create|begin|start|commit|end)\b", re.I)
 _COPY_DATA = re.compile(r"FROM stdin;\n(?:(?!\\\.$)[^\n]*+\n)*+(?:\\\.)?", re.M)
 _INSERT = re.compile(r"\s*(--[^\n]*\n\s*)*+insert\s+into\s", re.I)
 _CLIENT_COMMAND = re.compile(
-    r"^[ \t]*(\\[a-z_]+|\\[.!]|\.[a-z]+|[!:][a-z]+|source(?= +[^\s,=]+$)|go$|@@?(?=\S+\.sql))(.*)"
+    r"^[ \t]*(\\[a-z_]+|\\[.!]|\.[a-z]+|![a-z]+|:(?:r|out|setvar)\b|go$"
+    r"|source(?= +[^\s,=]+$)|@@?(?=\S+\.sql))(.*)"
     r"|(\\gexec|\\g(?:set|x)?\b)",
     re.I | re.M,
 )
@@ -61,7 +62,7 @@ class Database:
         self._pending: list[str] = []
 
     def run_file(self, name: str) -> None:
-        with self._call.trace.step():
+        with self._call.step():
             self.run(self._call.read(name), folder=Path(name).parent)
 
     def run(self, source: Stream | str, folder: Path = Path()) -> None:
