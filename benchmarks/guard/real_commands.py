@@ -28,6 +28,7 @@ SLOW_SECONDS = 0.2
 _FENCE = re.compile(r"^ *``` *(?:bash|sh|shell|zsh|console)\b.*\n((?:.*\n)*?) *```", re.MULTILINE)
 _PROMPTED = re.compile(r"^\$ ((?:.*\\\n)*.*)", re.MULTILINE)
 _EXPRESSION = re.compile(r"\$\{\{.*?\}\}", re.DOTALL)
+_RUNNER_FOLDERS = {"RUNNER_TEMP": "/tmp/runner", "GITHUB_WORKSPACE": "{project}"}
 _HOME = re.compile(r"/(?:Users|home)/[^/]+|/root\b")
 
 
@@ -67,6 +68,8 @@ def from_workflow(file: Path) -> Iterator[Command]:
         for step in (defaults | step for step in job.get("steps", ())):
             if "run" in step and step["shell"].startswith(("bash", "sh")):
                 text = _EXPRESSION.sub("value", str(step["run"]))
+                for name, folder in _RUNNER_FOLDERS.items():
+                    text = re.sub(rf"\$(?:{name}\b|\{{{name}\}})", folder, text)
                 yield Command("workflows", file, text, step.get("working-directory", ""))
 
 
