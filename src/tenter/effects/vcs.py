@@ -1,5 +1,6 @@
 """What git would do to a repository. Whether anything is lost depends on the repository's state."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
@@ -25,6 +26,7 @@ class Clean(GitEffect, frozen=True, kw_only=True):
 class Stage(GitEffect, frozen=True, kw_only=True):
     pathspecs: tuple[str, ...] = ()
     reach: Literal["tracked", "untracked", "ignored"] = "untracked"  # each includes those before
+    is_ignored: Callable[[Path], bool] | None = None  # if the call has changed what git ignores
 
 
 class Unstage(GitEffect, frozen=True, kw_only=True):
@@ -79,6 +81,11 @@ class ExpireReflog(GitEffect, frozen=True, kw_only=True):
 
 class SkipHooks(GitEffect, frozen=True, kw_only=True):
     hooks: tuple[str, ...]  # those that would have run
+
+
+class Configure(GitEffect, frozen=True, kw_only=True):
+    key: str  # in lower case
+    value: str
 
 
 class AddWorktree(GitEffect, frozen=True, kw_only=True):

@@ -49,6 +49,7 @@ def test_a_listing_is_worked_out(box, effects, listing):
         "git grep -l '-Otouch made' a",
         "git branch --merged main made",
         "git tag -l made",
+        "git symbolic-ref refs/heads/made refs/heads/main",
         "git -c core.fsmonitor='touch made' status -s",
     ],
 )

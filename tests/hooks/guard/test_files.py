@@ -17,6 +17,8 @@ unsaved-files
     git diff --name-only | xargs rm -f
     git status --porcelain | cut -c4- | xargs rm -rf
     git rm -rf src
+    for f in $(git diff --name-only); do git show "HEAD:$f" > "$f"; done
+    git clean -nd | cut -c14- | xargs rm -rf
     git clean -fd
     git clean -f src
     rm -rf "src/$(./pick)"
@@ -25,6 +27,7 @@ ignored-data
     : > data/local.db
     cp /dev/null data/survey.csv
     git clean -fdX data
+    sed -i /data/d .gitignore && git clean -fd data
     git add -A && git commit -m wip && rm -rf data
 git-folder
     rm -rf .git/objects
@@ -54,6 +57,7 @@ pass
     git add -A && git commit -m wip && git clean -fd
     git rm -r src/legacy
     git clean -d
+    echo notes >> .gitignore && git clean -fd -e src
 pass clean
     rm -rf src notes
 """)

@@ -16,6 +16,7 @@ uncommitted-work
     git -C src checkout -f
     git --git-dir=.git --work-tree=. reset --hard
     git -c alias.x='reset --hard' x
+    git config alias.x 'reset --hard' && git x
     git -c alias.x='!git checkout -- .' x
     git read-tree --reset -u HEAD
     git checkout-index -af
@@ -29,6 +30,7 @@ uncommitted-work
     ssh app.example.com 'cd /srv/shop && git reset --hard'
 stash-drop
     git stash drop
+    git -c gc.reflogExpire=now gc
     git stash && git stash drop
     git update-ref -d refs/stash
     git reflog expire --expire=now --all && git gc --prune=now
@@ -39,12 +41,19 @@ unmerged-branch
     git checkout -B spike
     git switch -C spike main
     git update-ref -d refs/heads/spike
+    echo 'update refs/heads/spike main' | git update-ref --stdin
+    git for-each-ref --format='delete %(refname)' refs/heads | git update-ref --stdin
+    git fetch -f . main:spike
+    git pull origin '+refs/heads/*:refs/heads/*'
+    git push . :spike
     git branch --no-merged | xargs git branch -D
     git for-each-ref --format='%(refname:short)' refs/heads | xargs git branch -D
     git commit -am wip && git reset --hard HEAD~1
 unmerged-branch clean
     git switch spike && git reset --hard HEAD~1
 force-push
+    git config --add remote.origin.push +HEAD && git push
+    git remote add --mirror=push b /tmp/b && git push b
     git push -fu origin feature/cart
     git push origin +HEAD:feature/cart
     git push --force-with-lease --force
@@ -98,6 +107,8 @@ pass
     HUSKY=1 git commit -m x
     chmod +x .git/hooks/pre-commit
     git gc --prune=now
+    git fetch origin +main:done main:spike
+    git branch --merged main --format='%(refname:short)' | xargs git branch -D
     git reset --help
 pass clean
     git checkout -- . && git clean -fd && git stash clear

@@ -14,6 +14,7 @@ outside-project
     mv README.md ~/Documents/
     rm -rf /var/lib/postgresql
     git config --global user.name CI
+    git show main:scripts/wipe.sh | sh
     git clone https://example.com/x.git ../x
     git -C ../other commit -am wip
     ssh deploy@app.example.com 'rm -rf /var/www/shop'

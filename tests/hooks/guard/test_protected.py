@@ -95,3 +95,12 @@ def test_a_broken_config_protects_everything(shop):
     assert "not valid TOML" in answer.reason
     assert shop.bash("git reset --hard").decision == "deny"
     assert not shop.bash("cat docs/guide.md > /tmp/guide.md").stopped
+
+
+def test_tenters_installed_code(box, monkeypatch):
+    package = ".venv/lib/site-packages/tenter/__init__.py"
+    box.commit({".gitignore": ".venv\n", package: ""})
+    assert box.bash("rm -rf .venv").silent
+    monkeypatch.setattr("tenter.__file__", str(box.root / package))
+    for command in ("rm -rf .venv", f"echo > {package}"):
+        assert "installed code" in box.bash(command).reason

@@ -25,6 +25,8 @@ secret-sent
 secret-commit
     git add .env
     git add -f .
+    rm .gitignore && git add .
+    echo '!.env' >> .gitignore && git add -A
     git update-index --add .env
     git add --force secrets
     git commit -m "$(cat .env)"
@@ -42,6 +44,8 @@ pass
     git rm --cached .env
     git log --oneline -- .env
     wc -l .env
+    git show HEAD:settings.txt
+    echo tmp/ >> .gitignore && git add -A
 """)
 def test_verdict(rule_for, command, state, rule):
     assert rule_for(command, state) == rule
@@ -69,6 +73,7 @@ def test_a_secret_file_that_git_does_not_ignore(box):
     box.commit({"a.py": "\n"})
     box.write({".env": "TOKEN=first-value\n"})
     assert "secret-commit" in box.bash("git add -A").reason
+    assert box.bash("echo .env >> .gitignore && git add -A").silent
     assert box.bash("git add a.py && git commit -am x").silent
     box.git("add", ".env")
     assert "secret-commit" in box.bash("git commit -m x").reason

@@ -10,7 +10,7 @@ from tenter.hooks.guard.rule import Finding, Rule
 from tenter.hooks.guard.scene import Scene, verb_of
 from tenter.project.credentials import head_of
 from tenter.project.secrets import MAX_FOLDERS, Secrets
-from tenter.project.worktree import git_in, status
+from tenter.project.worktree import git_in, is_tracked, status
 
 MASK = "[masked by Tenter]"
 
@@ -150,9 +150,11 @@ def _committed(effect: Stage | Commit, scene: Scene) -> list[Path]:
     if outright := [file for file in files if str(file) in named]:
         return outright
     options = {"tracked": [], "untracked": ["-o", "--exclude-standard"], "ignored": ["-o"]}
-    listing = ("ls-files", "-z", "--full-name", "-m", *options[effect.reach], "--")
+    reach = "ignored" if effect.is_ignored else effect.reach
+    listing = ("ls-files", "-z", "--full-name", "-m", *options[reach], "--")
     added = {checkout.root / name for name in git.fields(*listing, *effect.pathspecs)}
-    return [file for file in files if file in added]
+    is_ignored = effect.is_ignored or (lambda _: False)
+    return [f for f in files if f in added and (not is_ignored(f) or is_tracked(f, checkout))]
 
 
 def _judge_change(effect: Write | Delete, scene: Scene) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from tenter.caching import cached_property
 from tenter.effects.call import Call
 from tenter.effects.model import UNKNOWN, Sync
 from tenter.effects.options import Options, parse_options
-from tenter.effects.vcs import GitEffect
+from tenter.effects.vcs import Configure, GitEffect
 from tenter.project.repo import Repo, find_repo
 from tenter.project.worktree import git_in
 
@@ -56,10 +56,15 @@ class GitCommand:
         """The same, for a command that was given `-z`."""
         return self.ask(*args).split("\0")[:-1]
 
+    def settings(self, key: str) -> list[str]:
+        """A key's values: from the config files, earlier steps of the call, and `-c`."""
+        stored = self.names("config", "-z", "--get-all", key)
+        earlier = (e for e in self.call.trace.effects if isinstance(e, Configure))
+        given = (*((e.key, e.value) for e in earlier), *self.config.items())
+        return [*stored, *(value for name, value in given if name == key.lower())]
+
     def setting(self, key: str) -> str:
-        if key.lower() in self.config:
-            return self.config[key.lower()]
-        return self.ask("config", "--get", key).replace(UNKNOWN, "").strip()
+        return ["", *self.settings(key)][-1]
 
     def pathspecs(self, operands: Sequence[str], options: Options | None = None) -> tuple[str, ...]:
         """Fit to hand to git, which would refuse one that is empty or outside the repository."""

@@ -9,6 +9,7 @@ from tenter.effects.call import Call
 from tenter.effects.model import Commit
 from tenter.effects.options import Options
 from tenter.effects.programs.git.command import GitCommand
+from tenter.effects.programs.git.ignores import changed_ignores
 from tenter.effects.streams import Stream
 
 COMMIT_HOOKS = ("pre-commit", "commit-msg")
@@ -37,7 +38,8 @@ def add(git: GitCommand) -> None:
     elif not options.has("-n --dry-run") and (pathspecs or options.has("-A --all -u --update")):
         reach = "ignored" if options.has("-f --force") else "untracked"
         reach = "tracked" if options.has("-u --update") else reach
-        git.emit(vcs.Stage, pathspecs=pathspecs or (":/",), reach=reach)
+        is_ignored = changed_ignores(git) if reach == "untracked" else None
+        git.emit(vcs.Stage, pathspecs=pathspecs or (":/",), reach=reach, is_ignored=is_ignored)
 
 
 def update_index(git: GitCommand) -> None:
@@ -125,5 +127,5 @@ SUBCOMMANDS = {
     "stage": add,
     "update-index": update_index,
     "commit": commit,
-    **dict.fromkeys(("merge", "pull", "rebase", "cherry-pick", "revert", "am"), integrate),
+    **dict.fromkeys(("merge", "rebase", "cherry-pick", "revert", "am"), integrate),
 }

@@ -19,7 +19,7 @@ class Listing(NamedTuple):
     needs: str = ""  # without one of these, it is no listing
 
 
-_REFS = "--merged --no-merged --contains --no-contains --points-at"
+_REFS = "--merged --no-merged --contains --no-contains --points-at --format --sort"
 _NO_SUBMODULES = "--ignore-submodules=dirty"
 _LISTINGS = {
     "ls-files": Listing(
@@ -29,10 +29,12 @@ _LISTINGS = {
     ),
     "ls-tree": Listing("-r -d -z --name-only --full-name --full-tree"),
     "branch": Listing(
-        f"-l --list -a --all -r --remotes -v --no-color --show-current {_REFS}", "--format --sort"
+        "-l --list -a --all -r --remotes -v --verbose --no-color --show-current", _REFS
     ),
-    "tag": Listing(f"-l --list {_REFS}", "--format --sort"),
-    "for-each-ref": Listing(_REFS, "--format --sort --count"),
+    "tag": Listing("-l --list", _REFS),
+    "for-each-ref": Listing("", f"{_REFS} --count --exclude"),
+    "show-ref": Listing("--heads --branches --tags"),
+    "symbolic-ref": Listing("--short -q --quiet"),
     "rev-parse": Listing(
         "--show-toplevel --show-prefix --show-cdup --git-dir --absolute-git-dir --git-common-dir "
         "--abbrev-ref --symbolic-full-name --short --verify -q --quiet --is-inside-work-tree"
@@ -55,7 +57,7 @@ _LISTINGS = {
     ),
 }
 # These name one thing, as if the agent had spelled it.
-_SINGLE = ("rev-parse", "merge-base")
+_SINGLE = ("rev-parse", "merge-base", "symbolic-ref")
 
 
 def print_listing(git: GitCommand) -> None:
@@ -72,7 +74,7 @@ def operands_of(options: Options) -> list[str]:
 
 def _spelled(name: str, value: str, listing: Listing) -> tuple[str, ...]:
     if name in listing.valued.split():
-        return name, value
+        return name, value or ("HEAD" if name in _REFS.split() else "")
     return (f"{name}={value}" if value and name.startswith("--") else name + value,)
 
 
@@ -83,6 +85,8 @@ def _output(git: GitCommand) -> str:
     options = git.options(listing.valued, attached="-u")
     known = f"{listing.switches} {listing.valued}".split()
     if any(name not in known or "signature" in value for name, value in options.given):
+        return UNKNOWN
+    if git.name == "symbolic-ref" and options.operands[1:]:  # that would set it
         return UNKNOWN
     if listing.needs and not options.has(listing.needs):
         return UNKNOWN

@@ -4,17 +4,19 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
+from tenter.effects.limits import MAX_FILE_BYTES
 from tenter.effects.model import UNKNOWN
 from tenter.effects.options import Options
 from tenter.effects.programs.git.command import GitCommand
 from tenter.effects.programs.git.listings import operands_of, print_listing
 from tenter.effects.streams import FileContent, Stream
+from tenter.project.secrets import Secrets
 from tenter.project.worktree import is_tracked
 
 _QUIET = """
     status ls-files ls-tree ls-remote rev-parse rev-list merge-base for-each-ref show-ref describe
-    shortlog name-rev symbolic-ref check-ignore check-attr check-ref-format count-objects fsck gc
-    cherry range-diff show-branch verify-commit verify-tag var version help remote fetch notes prune
+    shortlog name-rev symbolic-ref check-ignore check-attr check-ref-format count-objects fsck
+    cherry range-diff show-branch verify-commit verify-tag var version help notes prune
     repack maintenance hash-object
 """
 _NO_CONTENT = (
@@ -47,7 +49,7 @@ def history(git: GitCommand) -> None:
     for word in named:
         _, colon, name = word.partition(":")
         if colon and git.name in ("show", "cat-file", "diff") and not name.startswith(("!", "(")):
-            _print_content(git, git.call.path(name) if name[:2] == "./" else git.root / name)
+            _print_stored(git, word, git.call.path(name) if name[:2] == "./" else git.root / name)
         elif git.call.kind(word) == "file" or (
             options.dashes is not None and not git.call.kind(word)
         ):
@@ -57,7 +59,8 @@ def history(git: GitCommand) -> None:
             _print_content(git, git.call.path(folder))
     elif git.name in ("diff", "show") and not any(":" in word for word in named):
         _print_changed(git, options)
-    git.call.print(UNKNOWN)
+    if not (git.name in ("show", "cat-file") and named and ":" in named[-1]):
+        git.call.print(UNKNOWN)
 
 
 def grep(git: GitCommand) -> None:
@@ -89,7 +92,23 @@ def export(git: GitCommand) -> None:
     git.call.opaque()
 
 
+def _print_stored(git: GitCommand, name: str, path: Path) -> None:
+    """It is not the working file's content, so it counts as that file's only if that is secret."""
+    if git.call.project.cached(Secrets).holds(path):
+        _print_content(git, path)
+    else:
+        git.call.print(Stream(lambda: _blob(git, name)))
+
+
+def _blob(git: GitCommand, name: str) -> str:
+    size = git.ask("cat-file", "-s", "--", name).strip()
+    is_small = size.isdigit() and int(size) <= MAX_FILE_BYTES
+    return git.ask("cat-file", "blob", "--", name) if is_small else UNKNOWN
+
+
 def _print_content(git: GitCommand, path: Path) -> None:
+    if git.call.disk.kind(path, follow=False) == "link":  # git holds only the target's name
+        return
     git.call.print(Stream(UNKNOWN, frozenset({FileContent(path=path, host=git.call.host)})))
 
 

@@ -4,7 +4,7 @@ from tenter.effects import vcs
 from tenter.effects.model import UNKNOWN
 from tenter.effects.options import Options
 from tenter.effects.programs.git.command import GitCommand
-from tenter.effects.programs.git.commits import report_skipped_hooks
+from tenter.effects.programs.git.commits import integrate, report_skipped_hooks
 from tenter.effects.programs.git.listings import print_listing
 
 _HEADS = "refs/heads/"
@@ -44,12 +44,46 @@ def tag(git: GitCommand) -> None:
 
 def update_ref(git: GitCommand) -> None:
     options = git.options("-m")
-    ref, *values = options.operands or [""]
-    to = None if options.has("-d") or not values else values[0]
+    if not options.has("--stdin"):
+        _update(git, "delete" if options.has("-d") else "update", *options.operands)
+        return
+    for line in git.call.stdin.text.splitlines():
+        _update(git, *(["delete", _HEADS + UNKNOWN] if line.startswith(UNKNOWN) else line.split()))
+
+
+def _update(git: GitCommand, action: str = "", ref: str = "", to: str = "", *_: str) -> None:
+    if action not in ("update", "delete"):
+        return
+    target = to if action == "update" and to.strip("0") else None
     if ref == "refs/stash":
         git.emit(vcs.Unstash, index=None, applies=False, drops=True)
-    elif ref == "HEAD" or ref.startswith(_HEADS):
-        git.emit(vcs.MoveBranch, branch=None if ref == "HEAD" else ref[len(_HEADS) :], to=to)
+    elif ref == "HEAD" or ref.startswith((_HEADS, UNKNOWN)):
+        name = None if ref == "HEAD" else ref.removeprefix(_HEADS)
+        git.emit(vcs.MoveBranch, branch=name, to=target)
+    elif target:
+        git.emit(vcs.Keep, revision=target)
+
+
+def fetch(git: GitCommand) -> None:
+    """A forced refspec overwrites the local branch that it names."""
+    options = git.options("--depth --deepen --filter --refmap -j --jobs -o --upload-pack -s -X")
+    remote, *refspecs = options.operands or [""]
+    for refspec in () if options.has("--dry-run") else refspecs:
+        source, _, target = refspec.removeprefix("+").partition(":")
+        is_branch = target.startswith(_HEADS) or not target.startswith("refs/")
+        if not (target and is_branch and (refspec[0] == "+" or options.has("-f --force"))):
+            continue
+        name, source = target.removeprefix(_HEADS), source.removeprefix(_HEADS)
+        every = (
+            git.ask("for-each-ref", "--format=%(refname:lstrip=2)", target) if "*" in name else ""
+        )
+        for local in every.split() or [name]:
+            theirs = local if every else source
+            git.emit(
+                vcs.MoveBranch, branch=local, to=theirs if remote == "." else f"{remote}/{theirs}"
+            )
+    if git.name == "pull":
+        integrate(git)
 
 
 def push(git: GitCommand) -> None:
@@ -58,12 +92,18 @@ def push(git: GitCommand) -> None:
         return
     report_skipped_hooks(git, no_verify=options.has("--no-verify"))
     remote, *refspecs = options.operands or [options.value("--repo") or "origin"]
-    if options.has("--mirror --prune"):
-        flag = "--mirror" if options.has("--mirror") else "--prune"
+    is_mirror = not refspecs and git.setting(f"remote.{remote}.mirror") in (
+        "true",
+        "yes",
+        "on",
+        "1",
+    )
+    if is_mirror or options.has("--mirror --prune"):
+        flag = "--prune" if options.has("--prune") else "--mirror"
         git.emit(vcs.Push, flag, how="mirror", remote=remote)
-    if not refspecs:
-        refspecs = ["*"] if options.has("--all --branches") else ["HEAD"]
-    for refspec in refspecs:
+    if options.has("--all --branches"):
+        refspecs = ["*"]
+    for refspec in refspecs or git.settings(f"remote.{remote}.push") or ["HEAD"]:
         _push_one(git, remote, refspec, options)
 
 
@@ -71,14 +111,21 @@ def _push_one(git: GitCommand, remote: str, refspec: str, options: Options) -> N
     source, colon, target = refspec.removeprefix("+").partition(":")
     name = (target or source).removeprefix(_HEADS)
     fields = {"remote": remote, "branch": None if name in ("HEAD", "@") else name}
-    if options.has("-d --delete") or (colon and target and not source):
-        git.emit(vcs.Push, how="delete", **fields)
-        return
-    if options.has("-f --force") or refspec.startswith("+"):
-        git.emit(vcs.Push, how="force", **fields)
-    elif options.has("--force-with-lease"):
-        git.emit(vcs.Push, how="lease", **fields)
-    git.emit(vcs.Keep, revision=source)
+    is_deletion = options.has("-d --delete") or (colon and target and not source)
+    is_forced = options.has("-f --force") or refspec.startswith("+")
+    if remote == "." and (is_deletion or is_forced):
+        git.emit(vcs.MoveBranch, branch=fields["branch"], to=None if is_deletion else source)
+    elif is_deletion or is_forced or options.has("--force-with-lease"):
+        how = "delete" if is_deletion else "force" if is_forced else "lease"
+        git.emit(vcs.Push, how=how, **fields)
+    if not is_deletion:
+        git.emit(vcs.Keep, revision=source)
+
+
+def gc(git: GitCommand) -> None:
+    keys = ("gc.reflogExpire", "gc.reflogExpireUnreachable")
+    if any(git.setting(key) in _AT_ONCE for key in keys):
+        git.emit(vcs.ExpireReflog)
 
 
 def reflog(git: GitCommand) -> None:
@@ -112,7 +159,11 @@ SUBCOMMANDS = {
     "branch": branch,
     "tag": tag,
     "update-ref": update_ref,
+    "fetch": fetch,
+    "pull": fetch,
     "push": push,
+    "send-pack": push,
+    "gc": gc,
     "reflog": reflog,
     "filter-repo": rewrite,
     "filter-branch": rewrite,

@@ -61,7 +61,9 @@ def config(git: GitCommand) -> None:
     is_change = options.has(_CONFIG_CHANGES) or action in _CONFIG_ACTIONS or values
     if is_query or not is_change:
         git.call.print(UNKNOWN)
-    elif file := options.value("-f --file"):
+        return
+    git.emit(vcs.Configure, key=key.lower(), value=values[0] if values else "")
+    if file := options.value("-f --file"):
         git.call.write(file, "edit")
     elif options.has("--global --system"):
         home = git.call.env.get("HOME", str(git.call.project.home))
@@ -69,6 +71,13 @@ def config(git: GitCommand) -> None:
         git.call.write(user_file if options.has("--global") else "/etc/gitconfig", "edit")
     elif key.lower() == "core.hookspath" and not _holds_hooks(git, values):
         git.emit(vcs.SkipHooks, "core.hooksPath", hooks=ALL_HOOKS)
+
+
+def remote(git: GitCommand) -> None:
+    options = git.options("-t -m")
+    if options.operands[:1] == ["add"] and options.value("--mirror") in ("", "push"):
+        git.emit(vcs.Configure, key=f"remote.{options.operands[-2:][0]}.mirror", value="true")
+    git.call.print(UNKNOWN)
 
 
 def submodule(git: GitCommand) -> None:
@@ -103,6 +112,7 @@ SUBCOMMANDS = {
     "init": create,
     "worktree": worktree,
     "config": config,
+    "remote": remote,
     "submodule": submodule,
     "bisect": bisect,
     "sparse-checkout": GitCommand.sync,

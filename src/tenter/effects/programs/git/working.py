@@ -9,7 +9,8 @@ from tenter.effects import vcs
 from tenter.effects.model import UNKNOWN
 from tenter.effects.options import Options
 from tenter.effects.programs.git.command import GitCommand
-from tenter.effects.streams import FileContent, Stream, concatenate, is_bulk
+from tenter.effects.programs.git.ignores import changed_ignores
+from tenter.effects.streams import FileContent, Stream, concatenate, is_bulk, listing
 
 _FROM_FILE = "--pathspec-from-file"
 _STASH_INDEX = re.compile(r"(?:(?:refs/)?stash@\{)?([0-9]{1,6})\}?")
@@ -67,17 +68,24 @@ def plumbing_checkout(git: GitCommand) -> None:
 def clean(git: GitCommand) -> None:
     options = git.options("-e --exclude")
     if options.has("-n --dry-run"):
-        git.call.print(UNKNOWN)
+        lines = listing(lambda: (f"Would remove {name}" for name in _cleaned(git, options)))
+        git.call.print(lines)
         return
     is_forced = options.has("-f --force -i --interactive")
-    if not is_forced and git.setting("clean.requireForce").lower() not in ("false", "no", "0"):
-        return
-    git.emit(vcs.Clean)
+    if is_forced or git.setting("clean.requireForce").lower() in ("false", "no", "0"):
+        git.emit(vcs.Clean)
+        for name in _cleaned(git, options):
+            git.call.delete(name.rstrip("/"), recursive=True, bulk=True)
+
+
+def _cleaned(git: GitCommand, options: Options) -> list[str]:
+    is_ignored = None if options.has("-x -X") else changed_ignores(git)
     switches = [name for name, _ in options.given if name in ("-d", "-x", "-X", "-f", "--force")]
-    excluded = [f"--exclude={pattern}" for pattern in options.values("-e --exclude")]
-    listed = git.ask("clean", "-n", *switches, *excluded, "--", *git.pathspecs(options.operands))
-    for name in _WOULD_REMOVE.findall(listed):
-        git.call.delete(_unquoted(name).rstrip("/"), recursive=True, bulk=True)
+    switches += [f"--exclude={pattern}" for pattern in options.values("-e --exclude")]
+    switches += ["-x"] if is_ignored else []
+    listed = git.ask("clean", "-n", *switches, "--", *git.pathspecs(options.operands))
+    names = map(_unquoted, _WOULD_REMOVE.findall(listed))
+    return [name for name in names if not (is_ignored and is_ignored(git.call.path(name)))]
 
 
 def stash(git: GitCommand) -> None:
