@@ -40,20 +40,23 @@ def formatted(
     formatter: Transform,
     earlier: Iterable[bytes | None] = (),
 ) -> bytes:
-    """All of the file if it was absent or clean, just before or earlier; else the edited lines."""
+    """All of the file if it was absent or clean; else the edited lines alone."""
     whole = transformed(after, formatter)
     if whole is None or whole == after:
         return after
     partial = _within(after, whole, edited_lines(before, after)) if before else whole
-    versions = itertools.chain([before], (version for version in earlier if version != before))
-    if partial == whole or any(is_clean(version, formatter) for version in versions):
+    if partial == whole or was_clean(itertools.chain([before], earlier), formatter):
         return whole
     # A part of a reformatting may be broken code. It isn't if it formats to the same whole.
     return partial if partial != after and transformed(partial, formatter) == whole else after
 
 
-def is_clean(content: bytes | None, formatter: Transform) -> bool:
-    return not content or transformed(content, formatter) == content
+def was_clean(versions: Iterable[bytes | None], formatter: Transform) -> bool:
+    """Judged by the first of these that can be parsed."""
+    for content in versions:
+        if not content or (whole := transformed(content, formatter)) is not None:
+            return not content or whole == content
+    return False
 
 
 def replace_if_unchanged(path: Path, expected: bytes, content: bytes) -> bool:

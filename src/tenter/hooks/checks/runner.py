@@ -14,7 +14,7 @@ from tenter.errors import TenterError
 from tenter.hooks.checks import novelty, report
 from tenter.hooks.checks.check import Check
 from tenter.hooks.checks.commands import Command, located, output_findings
-from tenter.hooks.checks.formatting import formatted, is_clean, replace_if_unchanged, transformed
+from tenter.hooks.checks.formatting import formatted, replace_if_unchanged, transformed, was_clean
 from tenter.hooks.checks.job import Job
 from tenter.hooks.checks.linting import Linting
 from tenter.hooks.checks.model import Edit, Finding, Outcome, OutOfTimeError, Result, View
@@ -165,7 +165,7 @@ def _unformatted(job: Job, edits: list[Edit]) -> Iterator[Finding]:
         whole = transformed(edit.after or b"", rewrite)
         if whole is None or whole == edit.after:
             continue
-        if is_clean(edit.before, rewrite):
+        if was_clean([edit.before], rewrite):
             line = min(novelty.edited_lines(whole, edit.after or b""), default=-1) + 1
             yield Finding(edit.path, line, "", "not formatted")
 

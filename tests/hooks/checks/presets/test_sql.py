@@ -56,6 +56,16 @@ def test_sqlfluff_handles_dbt_jinja_or_leaves_it_alone(agent, box, warm):
     assert box.read("old.sql") == "select\n    a,\n    b as d,\n    c\nfrom  t\n"
 
 
+def test_a_changed_macro_applies_to_the_next_call(agent, box, warm):
+    config = "[sqlfluff]\ndialect = ansi\n[sqlfluff:templater:jinja]\nload_macros_from_path = m\n"
+    macro = "{% macro one() %}1{% endmacro %}"
+    agent.start(uses("sqlfluff"), {".sqlfluff": config, "m/one.sql": macro})
+    query = "select {{ one() }} as a\nfrom t\nwhere b = null\n"
+    assert "CV05" in agent.write("q.sql", query)
+    box.write({"m/one.sql": macro.replace("1", "(((")})
+    assert agent.write("q.sql", query + " ") == agent.write("q.sql", query) == ""
+
+
 def test_sqlfluff_needs_a_config(agent, box):
     agent.start(uses("sqlfluff"), {"warehouse/.sqlfluff": SQLFLUFF})
     assert agent.write("migrations/1.sql", "SELECT   1 from") == ""

@@ -3,12 +3,14 @@
 
 from __future__ import annotations
 
+import builtins
 import functools
 import gc
 import os
 import re
 import runpy
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -28,14 +30,22 @@ FAITHFUL_JINJA = re.compile(
 )
 
 watched = {sqlfluff.__file__}
+just_found_clean: set[tuple[str, str]] = set()
 
 
-def note_reads(event: str, args: tuple[Any, ...]) -> None:
-    """Macros and libraries that the config names count as config."""
-    if event in ("open", "os.scandir") and isinstance(args[0], str):
-        path = os.path.abspath(args[0])
-        if not path.startswith((sys.prefix, sys.base_prefix, "/proc", "/dev")):
-            watched.add(path)
+def noting_reads(read: Callable[..., Any]) -> Callable[..., Any]:
+    """Macros that the config names count as config. An audit hook would slow parsing down."""
+
+    def noted(path: Any = ".", *args: Any, **options: Any) -> Any:
+        if isinstance(path, (str, Path)) and is_own(whole := os.path.abspath(path)):
+            watched.add(whole)
+        return read(path, *args, **options)
+
+    return noted
+
+
+def is_own(path: str) -> bool:
+    return not path.startswith((sys.prefix, sys.base_prefix, "/proc", "/dev"))
 
 
 @functools.lru_cache(maxsize=16)
@@ -85,9 +95,16 @@ def is_broken_jinja(message: str) -> bool:
 
 def fixed(path: str, text: str) -> str:
     linter, parsed = parse(path, text)
-    pack = linter.get_rulepack(config=parsed.config)
-    pack.rules = [rule for rule in pack.rules if is_safe(rule.code, parsed.config)]
-    return str(linter.lint_parsed(parsed, pack, fix=True).fix_string()[0])
+    every, safe = (linter.get_rulepack(config=parsed.config) for _ in range(2))
+    safe.rules = [rule for rule in safe.rules if is_safe(rule.code, parsed.config)]
+    linted = linter.lint_parsed(parsed, safe, fix=True)
+    result: str = linted.fix_string()[0]
+    # It is linted next, and parsing is most of that work: the fixed tree is at hand.
+    if linted.tree.raw == result:
+        options = {"fname": path, "templated_file": linted.templated_file}
+        if not linter.lint_fix_parsed(linted.tree, parsed.config, every, **options)[1]:
+            just_found_clean.add((path, result))
+    return result
 
 
 def is_wanted(path: str, text: str) -> bool:
@@ -101,10 +118,19 @@ def answer(request: dict[str, Any]) -> tuple[object, set[str]]:
     files = [(path, text) for path, text in request["files"].items() if is_wanted(path, text)]
     if request["do"] == "rewrite":
         return [fixed(*file) for file in files], watched
-    return [each for file in files for each in findings(*file)], watched
+    found = [each for file in files if file not in just_found_clean for each in findings(*file)]
+    just_found_clean.clear()
+    return found, watched.union(filter(is_own, module_files()))
+
+
+def module_files() -> list[str]:
+    """A project's Jinja library is among them."""
+    return [
+        file for module in list(sys.modules.values()) if (file := getattr(module, "__file__", None))
+    ]
 
 
 if __name__ == "__main__":
     gc.set_threshold(200_000)  # parsing makes many objects, and collecting them early is wasted
-    sys.addaudithook(note_reads)
+    builtins.open, os.scandir = noting_reads(open), noting_reads(os.scandir)
     runpy.run_path(sys.argv[1])["serve"](answer)
