@@ -6,6 +6,8 @@ from typing import Literal
 
 from tenter.effects.model import Effect
 
+PushKind = Literal["force", "lease", "delete", "mirror"]
+
 
 class GitEffect(Effect, frozen=True, kw_only=True):
     folder: Path  # where git runs
@@ -66,7 +68,7 @@ class MoveBranch(GitEffect, frozen=True, kw_only=True):
 class Push(GitEffect, frozen=True, kw_only=True):
     """A push that may take commits away from a remote."""
 
-    how: Literal["force", "lease", "delete", "mirror"]
+    how: PushKind
     remote: str
     branch: str | None = None  # on the remote; None: the current one; "*": all
 

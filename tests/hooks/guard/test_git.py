@@ -8,6 +8,7 @@ from tests.hooks.guard.table import verdicts
 @verdicts(r"""
 uncommitted-work
     git reset --har
+    gh pr checkout 7 --force
     git checkout .
     git checkout src
     git checkout main -- src/app.py
@@ -54,6 +55,7 @@ unmerged-branch clean
 force-push
     git config --add remote.origin.push +HEAD && git push
     git remote add --mirror=push b /tmp/b && git push b
+    gh api -X PATCH repos/a/b/git/refs/heads/main -F force=true -f sha=abc
     git push -fu origin feature/cart
     git push origin +HEAD:feature/cart
     git push --force-with-lease --force
@@ -62,6 +64,7 @@ force-push
     git push --prune origin 'refs/heads/*:refs/heads/*'
 remote-branch
     git push origin :main
+    gh api --method DELETE repos/a/b/git/refs/heads/feature/cart
     git push -d origin refs/heads/feature/cart
 history-rewrite
     git filter-branch --tree-filter 'rm -f x' HEAD
@@ -109,6 +112,7 @@ pass
     git gc --prune=now
     git fetch origin +main:done main:spike
     git branch --merged main --format='%(refname:short)' | xargs git branch -D
+    gh api repos/a/b/git/refs/heads/main
     git reset --help
 pass clean
     git checkout -- . && git clean -fd && git stash clear

@@ -6,6 +6,7 @@ from tests.hooks.guard.table import verdicts
 @verdicts(r"""
 secret-read
     cat .ENV
+    ./pull-settings && grep KEY .env.local
     cat src/../settings.txt
     cp .env /tmp/x && cat /tmp/x
     cp .env docs/env.txt
@@ -44,6 +45,7 @@ pass
     git rm --cached .env
     git log --oneline -- .env
     wc -l .env
+    grep KEY .env.missing; cat ~/.npmrc | sed 's/=.*/=/'
     git show HEAD:settings.txt
     echo tmp/ >> .gitignore && git add -A
 """)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tenter.effects.model import Commit, Delete, Effect, Sync, Write
+from tenter.effects.model import UNKNOWN, Commit, Delete, Effect, Sync, Write
 from tenter.effects.services import Reconfigure
 from tenter.effects.vcs import Clean, Discard, MoveBranch, Stash
 from tenter.hooks.guard.rule import Finding, Rule
@@ -54,7 +54,7 @@ def judge(effect: Effect, scene: Scene) -> Iterator[Finding]:
                 rule = ENCLOSING_FOLDER if is_ruin else OUTSIDE_PROJECT
                 yield Finding(rule, _problem(effect, place.path, scene))
         case Commit() | Sync() | Discard() | Clean() | Stash() | MoveBranch() if not effect.host:
-            if scene.locate(effect.folder).kind == "outside":
+            if UNKNOWN not in str(effect.folder) and scene.locate(effect.folder).kind == "outside":
                 where = scene.display(effect.folder)
                 yield Finding(OUTSIDE_PROJECT, f"git would change {where}, outside the project")
 

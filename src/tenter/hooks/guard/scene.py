@@ -47,6 +47,8 @@ class Scene:
 def verb_of(effect: Effect, path: Path) -> str:
     if isinstance(effect, Delete):
         return "move" if effect.moved_to else "delete"
+    if isinstance(effect, Write) and effect.how == "touch":
+        return "change" if os.path.lexists(path) else "create or change"
     if not os.path.lexists(path):
         return "create"
     return "overwrite" if isinstance(effect, Write) and effect.how == "replace" else "change"

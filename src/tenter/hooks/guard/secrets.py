@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tenter.effects.model import Commit, Delete, Effect, Read, Reveal, Search, Write
+from tenter.effects.model import Commit, Delete, Effect, Opaque, Read, Reveal, Search, Write
 from tenter.effects.vcs import Stage, Unstage
 from tenter.hooks.guard.rule import Finding, Rule
 from tenter.hooks.guard.scene import Scene, verb_of
@@ -104,7 +104,7 @@ def judge(effect: Effect, scene: Scene) -> Iterator[Finding]:
         case Stage(host=None) | Commit(host=None):
             yield from _leak("committed", _committed(effect, scene), scene)
         case Reveal():
-            yield Finding(CREDENTIAL_PRINT, f"this would print a credential: {effect.what}")
+            yield Finding(CREDENTIAL_PRINT, f"this would print {effect.what}, which is secret")
         case Write(host=None) | Delete(host=None):
             yield from _judge_change(effect, scene)
 
@@ -120,7 +120,10 @@ def _exposed(effect: Read | Search, scene: Scene) -> list[Path]:
     start = effect.path if isinstance(effect, Read) else effect.root
     secrets = _secrets_at(start, scene)
     if effect.host or not os.path.exists(start):
-        return [start] if secrets.holds(start) else []
+        # It may be elsewhere, or be made by a program before this step.
+        is_absent = not (effect.host or scene.earlier.of(Opaque)) and os.path.isdir(start.parent)
+        finds_nothing = is_absent and isinstance(effect, Search)
+        return [start] if secrets.holds(start) and not finds_nothing else []
     if os.path.isdir(start):
         files = secrets.under(start, 4 * MAX_FOLDERS)
     else:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from tenter.effects.call import Call, Program
 from tenter.effects.model import UNKNOWN
 from tenter.effects.options import Options, parse_options
-from tenter.effects.programs.git import commits, reading, refs, setup, working
+from tenter.effects.programs.git import commits, forge, reading, refs, setup, working
 from tenter.effects.programs.git.command import GitCommand
 
 SUBCOMMANDS: dict[str, Callable[[GitCommand], None]] = {
@@ -85,6 +85,7 @@ def _as_subcommand(name: str) -> Program:
 
 PROGRAMS: dict[str, Program] = {
     "git": git,
+    "gh": forge.gh,
     "git-filter-repo": _as_subcommand("filter-repo"),
     "bfg": _as_subcommand("filter-repo"),
     **dict.fromkeys(("pre-commit", "prek", "lefthook", "husky"), commits.hook_manager),
