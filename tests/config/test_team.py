@@ -15,6 +15,7 @@ RUN = '[[run]]\nrun = "make"\n'
     [
         (RULE, "needs one of"),
         (RULE + 'content = "print("', "regular expression"),
+        (RULE + 'content = "((a{999}){999}){999}"', "multiply to over"),
         (RULE + 'command = "curl * | sh"', "one program"),
         (RULE + 'command = "echo it\'s"', "unpaired quote"),
         (RULE + 'tool = "bash"', "Write `Bash`"),

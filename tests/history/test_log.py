@@ -148,7 +148,7 @@ def test_checks_and_sessions_are_recorded(box):
         ("call", "", "ok", ["a.py"]),
         ("gate", "tests", "failed", []),
         ("event", "Stop", "deny", []),
-        ("session", "end", "", []),
+        ("session", "end", "interrupted", []),
     ]
     assert "private prompt" not in all_state(box)
 
@@ -236,3 +236,43 @@ def test_follow(box):
             assert b"after.py" in process.stdout.readline()
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize(
+    "wanted",
+    [
+        {"verdicts": ("deny",)},
+        {"verdicts": ("deny", "pass")},
+        {"tool": "rEA*"},
+        {"tool": "*ash"},
+        {"kinds": ("session", "event")},
+        {"session": "session-1", "tool": "Bash"},
+    ],
+)
+def test_skipping_lines_unparsed_changes_no_answer(box, wanted):
+    box.write({".env": "KEY=1\n"})
+    box.fire("SessionStart", source="startup")
+    read_call(box, "a.txt")
+    box.bash("cat .env")
+    box.bash("""echo '"tool":"Read","verdict":"deny"'""", session_id="other")
+    session = wanted.get("session", "")
+    unfiltered = (r for r in records(box, everything=True) if r.session.startswith(session))
+    assert records(box, **wanted) == list(filter(Filter(**wanted).admits, unfiltered)) != []
+
+
+def test_a_session_that_ends_in_mid_turn_says_so(box):
+    def outcome_of_end():
+        box.fire("SessionEnd", reason="other")
+        return records(box)[-1].outcome
+
+    assert outcome_of_end() == ""
+    box.fire("UserPromptSubmit", prompt="Go.")
+    assert outcome_of_end() == "interrupted"
+    read_call(box, "a.txt")
+    box.fire("Stop")
+    assert outcome_of_end() == ""
+
+
+def test_an_api_error_is_listed(box):
+    box.fire("StopFailure", error="rate_limit")
+    assert [(r.summary, r.outcome) for r in records(box)] == [("StopFailure: rate_limit", "failed")]

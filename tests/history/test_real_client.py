@@ -52,7 +52,17 @@ def test_a_session_is_shown_whole_and_a_deleted_file_comes_back(box, logged, res
     ]
     assert [r["name"] for r in records if r["kind"] != "call"] == ["start", "end"]
     assert len(records) == len(calls) + 2
+    assert "outcome" not in records[-1]
     for shown in (box.tenter("log").stdout, box.tenter("report", "-o", "-").stdout):
         assert all(text in shown for text in ("cat .env", "ls missing", "subagent", "tidy.py"))
     assert box.tenter("undo", "notes.bin", "--yes").returncode == 0
     assert (box.root / "notes.bin").read_bytes() == NOTES
+
+
+@pytest.mark.client
+def test_a_headless_run_that_an_api_error_ends_is_logged_as_cut_short(box, logged):
+    box.commit()
+    assert box.tenter("init").returncode == 0
+    box.drive([bash_step("ls"), *[{"error": 400}] * 20])  # the client tries again
+    assert logged("--kind", "session")[-1]["outcome"] == "interrupted"
+    assert "cut short" in box.tenter("report", "-o", "-").stdout

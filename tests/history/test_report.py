@@ -37,6 +37,8 @@ def test_in_a_browser_markup_stays_text_and_nothing_is_fetched(box, browser):
     page.on("request", lambda request: fetched.append(request.url))
     page.goto(url)
     expect(page.locator("#refused code")).to_have_text(f"cat .env # {MARKUP}")
+    expect(page.locator(".why")).to_contain_text("secret file .env")
+    expect(page.locator(".why")).not_to_contain_text("tenter allow")
     expect(page.locator("#files code")).to_have_text("<b>.py")
     expect(page.locator(".lane i")).to_have_count(3)
     expect(page.locator(".session tr").first).to_be_hidden()

@@ -199,3 +199,8 @@ def test_a_token_is_masked_in_any_text(before, token, after):
 def test_repetitive_text_does_not_stall(unit):
     """A quadratic search would take hours."""
     assert redact(unit * 60_000 + f"\nTOKEN={VALUE}").endswith(MASK)
+
+
+def test_a_letter_that_grows_in_lower_case_shifts_no_mask():
+    start = "İ" * 40 + "\n"
+    assert redact(f"{start}TOKEN={VALUE}\nBearer {VALUE}") == f"{start}TOKEN={MASK}\nBearer {MASK}"

@@ -1,5 +1,6 @@
 """`tenter log`."""
 
+import functools
 import json
 import sys
 from collections.abc import Iterable
@@ -22,6 +23,7 @@ _STYLES = {
     "deny": "bold red", "refused": "red", "failed": "red", "error": "red", "gave-up": "red",
     "ask": "yellow", "warn": "yellow", "interrupted": "yellow", "ok": "green", "passed": "green",
 }  # fmt: skip
+_word = functools.lru_cache(unbroken)
 
 Verdict = StrEnum("Verdict", "pass warn ask deny")
 Outcome = StrEnum("Outcome", "ok failed refused interrupted passed gave-up error")
@@ -111,15 +113,16 @@ def _print_json(records: Iterable[Record]) -> int:
 
 def _print_table(records: Iterable[Record]) -> int:
     count, shown = 0, None
+    write = _write_styled if out.is_terminal else _write_plain
     for record in records:
         moment = record.moment.astimezone()
         if shown != (shown := (record.session, moment.date())):
             who = f"session {record.session}" if record.session else "by hand"
             heading = unbroken(f"{moment:%a %Y-%m-%d}  {who}  {record.project}")
-            _print([("\n" * bool(count) + heading, "bold")])
-        _print(_row(record, f"{moment:%H:%M:%S}"))
+            write([("\n" * bool(count) + heading, "bold")])
+        write(_row(record, moment.time().isoformat("seconds")))
         if why := record.explanation.partition("\n")[0]:
-            _print([(f"{'':10}{unbroken(why)}", "dim")])
+            write([(f"{'':10}{unbroken(why)}", "dim")])
         count += 1
     return count
 
@@ -129,17 +132,19 @@ def _row(record: Record, clock: str) -> list[tuple[str, str]]:
     changed = f"  ({len(record.files)} changed)" if record.files else ""
     return [
         (f"{clock}  ", "dim"),
-        (f"{unbroken(what):<10} ", "cyan" if record.tool else "magenta"),
-        (f"{unbroken(record.verdict):<5}", _STYLES.get(record.verdict, "dim")),
-        (f"{unbroken(record.outcome):<8}", _STYLES.get(record.outcome, "")),
+        (f"{_word(what):<10} ", "cyan" if record.tool else "magenta"),
+        (f"{_word(record.verdict):<5}", _STYLES.get(record.verdict, "dim")),
+        (f"{_word(record.outcome):<7} ", _STYLES.get(record.outcome, "")),
         (f"{duration(record.duration_ms):>8}  ", "dim"),
         (unbroken(record.summary), ""),
         (changed, "dim"),
     ]
 
 
-def _print(parts: list[tuple[str, str]]) -> None:
-    if out.is_terminal:
-        out.print(Text.assemble(*parts))
-    else:  # rich would take minutes over a long log
-        sys.stdout.write("".join(text for text, _ in parts) + "\n")
+def _write_styled(parts: list[tuple[str, str]]) -> None:
+    out.print(Text.assemble(*parts))
+
+
+def _write_plain(parts: list[tuple[str, str]]) -> None:
+    """Rich would take minutes over a long log."""
+    sys.stdout.write("".join([text for text, _ in parts]) + "\n")

@@ -7,10 +7,10 @@ from textwrap import indent
 from rich.text import Text
 
 from tenter.cli.terminal import out, printable
-from tenter.history.calls import subject
 from tenter.project.project import Project
 from tenter.protocol.handlers import TOOL_EVENTS
 from tenter.protocol.outputs import PLAIN_TEXT_EVENTS
+from tenter.protocol.subjects import subject
 from tenter.protocol.tools import Json
 from tenter.redact import redact
 from tenter.workbench.simulator import HookRun, Outcome

@@ -1,5 +1,6 @@
 """`[[rule]]`, `[[run]]`, `[context]`, `[[notify]]` and `[python]`."""
 
+import math
 import re
 import shlex
 from typing import Annotated, Literal
@@ -17,6 +18,7 @@ Occasion = Literal["done", "failed", "waiting"]
 Access = Literal["read", "write", "delete"]
 
 FILE_EVENTS = ("PostToolUse", "PostToolUseFailure", "PostToolBatch", "Stop", "FileChanged")
+_MAX_REPEATS = 100_000  # the engine writes counted repeats out, which no time limit covers
 
 
 def listed(texts: Texts) -> tuple[str, ...]:
@@ -169,6 +171,10 @@ def _check_regex(key: str, pattern: str) -> None:
             f"`{key}` is a regular expression, and this is not a valid one: {error}. "
             "Put a backslash before a sign that stands for itself"
         ) from None
+    of_groups = math.prod(map(int, re.findall(r"[)\s]\{0*([1-9]\d*)", pattern)))
+    of_signs = max(map(int, re.findall(r"[^)\s]\{(\d+)", pattern)), default=1)
+    if of_groups * max(of_signs, 1) > _MAX_REPEATS:
+        raise ValueError(f"The counts in braces in `{key}` multiply to over {_MAX_REPEATS:,}")
 
 
 def _check_command(pattern: str) -> None:

@@ -11,6 +11,7 @@ from tenter.effects.model import Effect, Write
 from tenter.project.project import Project
 from tenter.project.secrets import Secrets
 from tenter.protocol.events import ToolEvent
+from tenter.protocol.subjects import SUBJECT_KEYS
 from tenter.protocol.tools import Json, ToolCall
 from tenter.redact import MASK, is_secret_name, redact
 
@@ -22,10 +23,6 @@ _MAX_DEPTH = 6
 _CONTENT_KEY = re.compile(
     r"(?i)(file_?)?contents?|file_?text|(old|new)_?(str(ing)?|text|source)|edits|patch|diff"
 )
-_SUBJECT_KEYS = (
-    "command", "file_path", "notebook_path", "sql", "query", "pattern", "url", "path", "skill",
-    "description",
-)  # fmt: skip
 
 
 def call_id(call: ToolEvent | ToolCall) -> str:
@@ -33,13 +30,6 @@ def call_id(call: ToolEvent | ToolCall) -> str:
     if call.tool_use_id:
         return call.tool_use_id
     return hashlib.sha256(json.dumps(call.tool_input, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def subject(tool_input: Json) -> str:
-    """The part of an input that says most about the call."""
-    named = (tool_input.get(key) for key in _SUBJECT_KEYS)
-    text = next((value for value in named if isinstance(value, str) and value), None)
-    return text or (json.dumps(tool_input, ensure_ascii=False) if tool_input else "")
 
 
 class Masker:
@@ -80,7 +70,7 @@ class Masker:
             return value
         if _CONTENT_KEY.fullmatch(key):
             return _placeholder(value if isinstance(value, str) else json.dumps(value))
-        if key and key not in _SUBJECT_KEYS and is_secret_name(key):
+        if key and key not in SUBJECT_KEYS and is_secret_name(key):
             return MASK
         if isinstance(value, str):
             return self.text(value)
@@ -93,11 +83,11 @@ class Masker:
         return {
             self._key(name): self._value(name, item, depth + 1)
             for name, item in value.items()
-            if self._room > 0 or (depth == 0 and name in _SUBJECT_KEYS)
+            if self._room > 0 or (depth == 0 and name in SUBJECT_KEYS)
         }
 
     def _key(self, name: str) -> str:
-        return name if name in _SUBJECT_KEYS else self.text(name, 100)
+        return name if name in SUBJECT_KEYS else self.text(name, 100)
 
 
 def _placeholder(content: str) -> str:

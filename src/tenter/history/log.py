@@ -6,7 +6,7 @@ import msgspec
 from msgspec import structs
 
 from tenter.history.calls import Masker
-from tenter.history.records import Record
+from tenter.history.records import Record, read_records
 from tenter.project.journal import Journal
 from tenter.project.project import Project
 
@@ -31,7 +31,7 @@ def append(project: Project, record: Record) -> None:
     audit_journal(project.state).append(msgspec.json.encode(record))
 
 
-class RecentCalls:
+class Recent:
     """What the end of the log already holds. A miss costs only a line that readers will merge."""
 
     def __init__(self, project: Project, session: str) -> None:
@@ -47,6 +47,19 @@ class RecentCalls:
     def has(self, kind: str, call: str) -> bool:
         fields = {"kind": kind, "session": self._session, "call": call}
         return self._tail.rfind(spelling({k: v for k, v in fields.items() if v})) >= 0
+
+    def is_in_mid_turn(self) -> bool:
+        """Whether the session's last turn has begun, and has not come to a Stop."""
+        for record in reversed(read_records(self._tail)):
+            if record.session == self._session and not record.agent:
+                if record.kind == "event" and record.name == "Stop":
+                    return bool(record.verdict)
+                is_prompt = record.kind == "event" and record.name == "UserPromptSubmit"
+                if record.kind in ("call", "result") or (is_prompt and not record.verdict):
+                    return True
+                if record.kind == "session":
+                    return False
+        return False
 
 
 def spelling(fields: dict[str, str]) -> bytes:

@@ -1,6 +1,7 @@
 """Read the audit log in bounded memory, with each call and its result joined into one record."""
 
 import heapq
+import itertools
 import re
 import time
 from collections import OrderedDict, deque
@@ -12,13 +13,14 @@ from msgspec import Struct
 
 from tenter.errors import TenterError
 from tenter.history.log import spelling
-from tenter.history.records import Record, read_record, timestamp
+from tenter.history.records import Record, read_record, read_records, timestamp
 from tenter.project.journal import Journal, Position
 
 _WINDOW = 10_000  # records for which a call is held back, to meet its result
 _POLL_SECONDS = 0.2
 _PATIENCE_SECONDS = 2  # when following, a call that takes longer is shown before its result
 _SHORT_ID = re.compile(r"[0-9a-f]{4,8}")
+_PLAIN_START = re.compile(r"[A-Za-z0-9_-]+")
 _AGE = re.compile(r"(\d{1,5}) ?([smhdw])")
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
@@ -38,6 +40,17 @@ class Filter(Struct, frozen=True, kw_only=True):
         """What every line of the wanted session contains."""
         exact = spelling({"session": self.session}) if self.session else b""
         return exact[:-1] if _SHORT_ID.fullmatch(self.session) else exact
+
+    def clues(self) -> Iterator[bytes]:
+        """Patterns that are in every line of every wanted record. Others need not be parsed."""
+        if self.session:
+            yield re.escape(self.needle)
+        if start := _PLAIN_START.match(self.tool):
+            yield b'"tool":"(?i:%b)' % start[0].encode()
+        if self.kinds and "call" not in self.kinds:
+            yield b'"kind":"(?:%b)"' % "|".join(self.kinds).encode()
+        if set(self.verdicts) == {"deny"}:  # any other call has its outcome on a second line
+            yield b'"verdict":"deny"'
 
     def admits(self, record: Record) -> bool:
         return (
@@ -124,7 +137,7 @@ class _Calls:
 
 
 def _joined(starts: list[tuple[Journal, Position]], wanted: Filter) -> Iterator[Record]:
-    streams = [_records(journal, start, wanted.needle) for journal, start in starts]
+    streams = [_records(journal, start, wanted) for journal, start in starts]
     calls = _Calls()
     held: deque[Record] = deque()
     for record in heapq.merge(*streams, key=lambda record: record.time):
@@ -135,8 +148,15 @@ def _joined(starts: list[tuple[Journal, Position]], wanted: Filter) -> Iterator[
     yield from filter(wanted.admits, held)
 
 
-def _records(journal: Journal, start: Position, needle: bytes) -> Iterator[Record]:
-    return filter(None, (read_record(line) for line, _ in journal.lines(start) if needle in line))
+def _records(journal: Journal, start: Position, wanted: Filter) -> Iterator[Record]:
+    searches = [re.compile(clue).search for clue in wanted.clues()]
+
+    def sifted(block: bytes) -> list[Record]:
+        for search in searches:
+            block = b"\n".join(filter(search, block.split(b"\n"))) if search(block) else b""
+        return read_records(block)
+
+    return itertools.chain.from_iterable(map(sifted, journal.blocks(start)))
 
 
 def _start(journal: Journal, wanted: Filter, most_lines: int | None = None) -> Position:
@@ -162,5 +182,4 @@ def _start(journal: Journal, wanted: Filter, most_lines: int | None = None) -> P
 def _of_sessions_backwards(journal: Journal) -> Iterator[Record]:
     for day in reversed(journal.days()):
         for block, _ in journal.blocks_backwards(day):
-            records = map(read_record, reversed(block.split(b"\n")))
-            yield from (record for record in records if record and record.session)
+            yield from (record for record in reversed(read_records(block)) if record.session)

@@ -6,15 +6,16 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from tenter.history.calls import spelled, subject
+from tenter.history.calls import spelled
 from tenter.project.journal import parse
 from tenter.project.project import Project
+from tenter.protocol.subjects import subject
 from tenter.protocol.tools import Json
 
 FORMAT = 1
 
 
-class Record(Struct, kw_only=True, omit_defaults=True):
+class Record(Struct, kw_only=True, omit_defaults=True, gc=False):
     """Readers search the raw lines for `kind`, `session` and `call`, so their order is fixed."""
 
     v: int
@@ -44,7 +45,7 @@ class Record(Struct, kw_only=True, omit_defaults=True):
     @property
     def is_routine(self) -> bool:
         """An event that is logged only for the time that it took."""
-        return self.kind == "event" and not (self.verdict or self.files)
+        return self.kind == "event" and not (self.verdict or self.outcome or self.files)
 
     @property
     def explanation(self) -> str:
@@ -58,7 +59,7 @@ class Record(Struct, kw_only=True, omit_defaults=True):
         return ": ".join(filter(None, (self.name, self.detail)))
 
 
-_decode = msgspec.json.Decoder(Record).decode
+_decoder = msgspec.json.Decoder(Record)
 
 
 def new_record(project: Project, kind: str, **fields: Any) -> Record:
@@ -73,8 +74,16 @@ def timestamp(moment: datetime) -> str:
 
 def read_record(line: bytes) -> Record | None:
     """None for a line that was cut off, or that a later release wrote in a format of its own."""
-    record = parse(line, _decode)
+    record = parse(line, _decoder.decode)
     return record if record and record.v <= FORMAT else None
+
+
+def read_records(block: bytes) -> list[Record]:
+    """The readable records in a run of lines. All at once is faster, if none is cut off."""
+    try:
+        return [record for record in _decoder.decode_lines(block) if record.v <= FORMAT]
+    except ValueError:
+        return list(filter(None, map(read_record, block.split(b"\n"))))
 
 
 def duration(milliseconds: float | None) -> str:

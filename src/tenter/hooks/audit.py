@@ -9,12 +9,13 @@ from typing import Any
 from tenter.effects.model import Effect
 from tenter.history.calls import Masker, call_id, spelled
 from tenter.history.chores import start_chores
-from tenter.history.log import RecentCalls, append
+from tenter.history.log import Recent, append
 from tenter.history.records import Record, new_record
 from tenter.hooks.changes import Changes
 from tenter.hooks.interface import HookContext
 from tenter.protocol import events
 from tenter.protocol.replies import Reply
+from tenter.protocol.results import error_text
 from tenter.protocol.tools import Json
 
 _MAX_FILES = 100
@@ -41,7 +42,10 @@ def _records(event: events.Event, context: HookContext) -> Iterator[Record]:
     elif isinstance(event, events.SessionStart):
         yield _new(context, "session", name="start", detail=event.source, hook_ms=spent)
     elif isinstance(event, events.SessionEnd):
-        yield _new(context, "session", name="end", detail=event.reason, hook_ms=spent)
+        # `claude -p` does not wait for StopFailure, so this may be the only word of a failure.
+        outcome = "interrupted" if _recent(context).is_in_mid_turn() else ""
+        facts = {"name": "end", "outcome": outcome, "detail": event.reason}
+        yield _new(context, "session", **facts, hook_ms=spent)
     elif isinstance(event, events.PostToolBatch):
         yield from _unreported(event, context)
     for done in context.happenings:
@@ -72,7 +76,7 @@ def _call(event: events.PreToolUse, context: HookContext, spent: float) -> Recor
 
 def _result(event: events.ToolEvent, context: HookContext, spent: float) -> Record:
     call = call_id(event)[:_MAX_ID]
-    is_known = RecentCalls(context.project, event.session_id[:_MAX_ID]).has("call", call)
+    is_known = _recent(context).has("call", call)
     result = _new(context, "result", call=call, tool=event.tool_name[:_MAX_ID], hook_ms=spent)
     result.input = None if is_known else _input(event, context)
     result.files = _changed_files(context)
@@ -88,7 +92,7 @@ def _result(event: events.ToolEvent, context: HookContext, spent: float) -> Reco
 
 def _unreported(event: events.PostToolBatch, context: HookContext) -> Iterator[Record]:
     """Calls that have no result yet: a call that ran would have had an event of its own."""
-    recent = RecentCalls(context.project, event.session_id[:_MAX_ID])
+    recent = _recent(context)
     for call in event.tool_calls:
         key = call_id(call)[:_MAX_ID]
         if recent.has("result", key):
@@ -100,14 +104,13 @@ def _unreported(event: events.PostToolBatch, context: HookContext) -> Iterator[R
             result.outcome = call.outcome
             result.input = context.project.cached(Masker).input(call.tool_input)
         if call.outcome != "ok":
-            said = _first_line(call.tool_response)
-            result.detail = said.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
+            result.detail = _first_line(error_text(call.tool_response))
         yield result
 
 
 def _other_event(event: events.Event, context: HookContext, spent: float) -> Record:
     reply = context.reply
-    return _new(
+    other = _new(
         context,
         "event",
         name=event.hook_event_name,
@@ -117,6 +120,13 @@ def _other_event(event: events.Event, context: HookContext, spent: float) -> Rec
         files=_changed_files(context),
         hook_ms=spent,
     )
+    if isinstance(event, events.StopFailure):
+        other.outcome, other.detail = "failed", _first_line(event.error)
+    return other
+
+
+def _recent(context: HookContext) -> Recent:
+    return Recent(context.project, context.event.session_id[:_MAX_ID])
 
 
 def _new(context: HookContext, kind: str, **fields: Any) -> Record:
@@ -128,10 +138,8 @@ def _new(context: HookContext, kind: str, **fields: Any) -> Record:
 
 def _input(event: events.ToolEvent, context: HookContext) -> Json:
     effects: list[Effect] = []
-    if "command" in event.tool_input:
-        with contextlib.suppress(
-            Exception
-        ):  # a call that the guard failed on is logged all the same
+    if isinstance(event.tool_input.get("command"), str):
+        with contextlib.suppress(Exception):  # a call that the guard failed on is still logged
             effects = context.effects
     return context.project.cached(Masker).input(event.tool_input, effects)
 

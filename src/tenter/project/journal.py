@@ -1,5 +1,6 @@
 """Append-only JSON Lines, one file a day, safe against parallel writers and `kill -9`."""
 
+import contextlib
 import errno
 import os
 import time
@@ -80,6 +81,14 @@ class Journal:
                     yield line, offset
         except FileNotFoundError:
             return
+
+    def blocks(self, since: Position = START) -> Iterator[bytes]:
+        """Runs of lines, for readers that go through very many. The last may be unfinished."""
+        for day in (day for day in self.days() if day >= since[0]):
+            with contextlib.suppress(FileNotFoundError), self.file(day).open("rb") as file:
+                file.seek(since[1] if day == since[0] else 0)
+                while block := file.read(_BLOCK_BYTES):
+                    yield block + file.readline()
 
     def blocks_backwards(self, day: str) -> Iterator[tuple[bytes, int]]:
         """Runs of whole lines from the end of a day to its start, each with its offset."""

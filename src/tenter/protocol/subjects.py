@@ -1,15 +1,30 @@
-"""Test a matcher against the field of an event that the client would test it against."""
+"""What an event or a tool call is about: for matchers, and for people to read."""
 
+import json
 import os
 
 from tenter.protocol.events import Event, FileChanged
 from tenter.protocol.matcher import matches
 from tenter.protocol.specs import SPECS
+from tenter.protocol.tools import Json
+
+SUBJECT_KEYS = (
+    "command", "file_path", "notebook_path", "sql", "query", "pattern", "url", "path", "skill",
+    "description",
+)  # fmt: skip
+
+
+def subject(tool_input: Json) -> str:
+    """The part of an input that says most about the call."""
+    named = (tool_input.get(key) for key in SUBJECT_KEYS)
+    text = next((value for value in named if isinstance(value, str) and value), None)
+    return text or (json.dumps(tool_input, ensure_ascii=False) if tool_input else "")
 
 
 def matches_event(matcher: str, event: Event) -> bool:
+    """Against the field that the client would test the matcher against."""
     field = SPECS[event.hook_event_name].matches
     if field is None:
         return True
-    subject = getattr(event, field) or ""
-    return matches(matcher, os.path.basename(subject) if type(event) is FileChanged else subject)
+    value = getattr(event, field) or ""
+    return matches(matcher, os.path.basename(value) if type(event) is FileChanged else value)

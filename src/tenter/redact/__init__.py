@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from tenter.redact.commands import command_spans
 from tenter.redact.names import is_secret_name, named_spans
-from tenter.redact.patterns import Span
+from tenter.redact.patterns import Span, lower
 from tenter.redact.shapes import Credential, find_credentials, shape_spans
 
 __all__ = ["MASK", "Credential", "find_credentials", "is_secret_name", "redact"]
@@ -16,7 +16,7 @@ _SHORTEST_KNOWN = 4  # anything shorter is found all over harmless text
 
 def redact(text: str, known_values: Iterable[str] = ()) -> str:
     """Mask whatever may be a credential. Cut a text only afterwards: half a token has no shape."""
-    lowered = text.lower()
+    lowered = lower(text)
     spans = [
         *shape_spans(text, lowered),
         *named_spans(text, lowered),

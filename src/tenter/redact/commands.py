@@ -20,18 +20,18 @@ _ARGUMENTS = {
     ("put-parameter",): r"--value[ =]",
     ("configure set", "config set"): r"\S{0,80}(?i:secret_access_key|token|password) ",
 }
-# Clues, and a pattern whose group is the secret.
+# Clues, and a pattern in lower case whose group is the secret. It is fast if it opens with a word.
 _PHRASES = {
-    ("bearer ",): r"(?i)\bbearer +((?=[\w.~+/=-]{0,40}\d)[\w.~+/=-]{8,})",
+    ("bearer ",): r"bearer +((?=[\w.~+/=-]{0,40}\d)[\w.~+/=-]{8,})",
     ("password", "identified "): (
-        r"(?i)\b(?:password|identified(?: with \w{1,40})? by) +('[^'\s]{1,200}')"
+        r"(?:password|identified(?: with \w{1,40})? by) +('[^'\s]{1,200}')"
     ),
-    ("machine ",): r"\blogin \S{1,99}\s{1,9}password (\S+)",
-    ("sshpass",): rf"\bsshpass -p ?({VALUE})",
-    ("key=",): r"[?&]key=([\w-]{16,})",
+    ("machine ",): r"login \S{1,99}\s{1,9}password (\S+)",
+    ("sshpass",): rf"sshpass -p ?({VALUE})",
+    ("key=",): r"key=(?<=[?&]key=)([\w-]{16,})",
     ("-stdin", "--with-token", "sudo -s"): (
-        r"""\b(?:echo|printf)(?: -n| ['"]?%s['"]?)? ("[^"\n]{1,999}"|'[^'\n]{1,999}'|\S{1,999}+)"""
-        r" *\|[^|;&\n]{0,200}(?:--password-stdin|--with-token|sudo -S)"
+        r"""(?:echo|printf)(?: -n| ['"]?%s['"]?)? ("[^"\n]{1,999}"|'[^'\n]{1,999}'|\S{1,999}+)"""
+        r" *\|[^|;&\n]{0,200}(?:--password-stdin|--with-token|sudo -s)"
     ),
 }
 _CLUES = tuple(clue for table in (_ARGUMENTS, _PHRASES) for clues in table for clue in clues)
@@ -55,4 +55,4 @@ def _candidates(text: str, lowered: str) -> Iterator[Span]:
                 yield from (match.span(1) for match in argument.finditer(text, *command.span()))
     for clues, pattern in _PHRASES.items():
         if has_any(lowered, clues):
-            yield from (match.span(1) for match in compiled(pattern).finditer(text))
+            yield from (match.span(1) for match in compiled(pattern).finditer(lowered))

@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Iterator
 
-from tenter.redact.patterns import VALUE, Span, compiled, has_any, is_literal, unquoted
+from tenter.redact.patterns import VALUE, Span, compiled, is_literal, lines_with, unquoted
 
 _CLUES = ("secret", "token", "pass", "pw", "key", "auth", "cred", "cookie", "sig", "_pat", "hook")
 _SECRET_ENDINGS = ("secret", "token", "password", "passwd", "passphrase", "apikey", "secretkey")
@@ -56,10 +56,9 @@ def is_secret_name(name: str) -> bool:
 
 
 def named_spans(text: str, lowered: str) -> Iterator[Span]:
-    if not has_any(lowered, _CLUES):
-        return
     done = 0
-    for match in compiled(_NAME).finditer(text):
+    lines = lines_with(lowered, _CLUES)
+    for match in (match for line in lines for match in compiled(_NAME).finditer(text, *line)):
         name, mark = match["name"], match["mark"]
         if match.start() < done or not is_secret_name(name):
             continue

@@ -26,6 +26,22 @@ def has_any(lowered: str, clues: tuple[str, ...]) -> bool:
     return any(map(lowered.__contains__, clues))
 
 
+def lower(text: str) -> str:
+    """With every character in its old place: only this one would become two."""
+    return text.replace("İ", "i").lower()
+
+
+def lines_with(lowered: str, clues: tuple[str, ...]) -> list[Span]:
+    """A plain search for the clues is many times faster than a pattern's."""
+    lines = set()
+    for clue in clues:
+        end = 0
+        while (found := lowered.find(clue, end)) >= 0:
+            end = lowered.find("\n", found) + 1 or len(lowered)
+            lines.add((lowered.rfind("\n", 0, found) + 1, end))
+    return sorted(lines)
+
+
 def is_literal(value: str) -> bool:
     """False for a reference to a variable, a switch, or a value that is already masked."""
     return not compiled(_NO_SECRET).fullmatch(value)

@@ -22,9 +22,10 @@ class Shape(NamedTuple):
 def _token(kind: str, prefixes: str, rest: str) -> Shape:
     """A token that starts a word, or follows an escaped line break."""
     starts = prefixes.split()
-    start = "|".join(map(re.escape, starts))
-    edge = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nt])|(?<=%3D)|(?<=:-))"
-    return Shape(kind, tuple(map(str.lower, starts)), rf"(?a)(?={start}){edge}(?:{start}){rest}")
+    # The prefix comes before the look at what precedes it, so that the search can skip ahead.
+    edge = r"{0}(?:(?<![A-Za-z0-9_-]{0})|(?<=\\[nt]{0})|(?<=%3D{0})|(?<=:-{0}))"
+    start = "|".join(edge.format(re.escape(prefix)) for prefix in starts)
+    return Shape(kind, tuple(map(str.lower, starts)), rf"(?a)(?:{start}){rest}")
 
 
 _MIXED = r"(?=[\w-]{0,60}[A-Z])"  # a branch name or a slug has no capital
@@ -66,7 +67,7 @@ _SHAPES = (
     Shape("a Slack webhook", ("hooks.slack",), r"hooks\.slack\.com/[a-z]+/([\w/]{24,})"),
     Shape("a Discord webhook", ("/api/webhooks/",), r"/api/webhooks/\d{15,}/([\w-]{30,})"),
     Shape("a Teams webhook", ("/webhookb2/",), r"/webhookb2/([\w@/-]{60,})"),
-    Shape("a Telegram token", (":aa",), r"(?<!\d)\d{8,10}:(AA[\w-]{33})"),
+    Shape("a Telegram token", (":aa",), r":(?<=\d{8}:)(?<!\d{11}:)(AA[\w-]{33})"),
     Shape("an Azure storage key", ("accountkey=",), r"AccountKey=([A-Za-z0-9+/]{60,}=*)"),
 )
 _CLUES = tuple(dict.fromkeys(clue for shape in _SHAPES for clue in shape.clues))

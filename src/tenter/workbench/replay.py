@@ -13,7 +13,6 @@ from tenter.config.load import load_config
 from tenter.config.model import CONFIG_NAME
 from tenter.engine.failures import describe_failure, failure_reply
 from tenter.errors import TenterError
-from tenter.history.calls import subject
 from tenter.hooks.interface import HookContext
 from tenter.hooks.registry import DECIDERS
 from tenter.project.folders import config_folder
@@ -21,6 +20,7 @@ from tenter.project.project import Project, open_project
 from tenter.project.repo import find_repo
 from tenter.protocol.events import PreToolUse
 from tenter.protocol.replies import Reply, merge
+from tenter.protocol.subjects import subject
 from tenter.protocol.tools import typed_input
 from tenter.protocol.transcripts import PastCall
 

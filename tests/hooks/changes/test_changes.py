@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from tenter.effects import calls
 from tenter.hooks import registry
 from tenter.hooks.changes import Changes
 
@@ -279,3 +280,20 @@ def test_a_folder_that_is_too_large_is_told_once_and_named_files_still_count(
     box.write({"1": "", "2": ""})
     assert "takes no snapshots" in box.pre("Bash", SCRIPT).notice
     assert owners(cold.shell("echo 2 > a.py")) == {"a.py": True}
+
+
+def test_a_call_that_only_reads_is_worked_out_once(box, monkeypatch):
+    box.commit({"a.txt": "a\n"})
+    asked, effects_of = [], calls.effects_of
+    monkeypatch.setattr(calls, "effects_of", lambda *args: asked.append(1) or effects_of(*args))
+    box.call("Bash", {"command": "ls"}, lambda: None)
+    assert len(asked) == 1
+
+
+def test_a_reading_call_that_a_hook_rewrote_is_still_followed(box):
+    box.commit({"a.txt": "a\n"})
+    box.fire("UserPromptSubmit", prompt="Go.")
+    box.bash("ls", tool_use_id="1")
+    box.write({"a.txt": "b\n"})
+    box.fire("PostToolUse", tool_name="Bash", tool_input=SCRIPT, tool_use_id="1")
+    assert "changed a.txt" in box.tenter("undo").stdout

@@ -15,6 +15,7 @@ HOSTS = (
     "hooks.slack.com",
     "discord.com",
     "*.westus.logic.azure.com",
+    "*.1b.environment.api.powerplatform.com",
     "events.pagerduty.com",
     "ntfy.sh",
 )
@@ -65,20 +66,9 @@ def channel():
 def certificate(tmp_path_factory):
     file = tmp_path_factory.mktemp("tls") / "services.pem"
     names = ",".join(f"DNS:{host}" for host in HOSTS)
-    options = [
-        "req",
-        "-x509",
-        "-newkey",
-        "rsa:2048",
-        "-nodes",
-        "-days",
-        "2",
-        "-subj",
-        "/CN=test",
-        "-addext",
-    ]
+    options = "req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test -addext"
     files = ["-keyout", file.with_suffix(".key"), "-out", file]
-    command = [system_tool("openssl"), *options, f"subjectAltName={names}", *files]
+    command = [system_tool("openssl"), *options.split(), f"subjectAltName={names}", *files]
     subprocess.run(command, check=True, capture_output=True)
     return file
 

@@ -42,9 +42,20 @@ def test_discord(box, services, api):
     assert request.body["content"].startswith(f"{TITLE}\r\n{TEXT}")
 
 
-def test_teams(box, services):
-    host = "prod-12.westus.logic.azure.com"
-    path = "/workflows/abc123/triggers/manual/paths/invoke?api-version=2016-06-01"
+def test_a_discord_thread_is_kept(box, services):
+    url = "discord.com/api/webhooks/123456789012345678/dummy_token-4821?thread_id=987654321"
+    assert request_for(box, services, url).url == url
+
+
+@pytest.mark.parametrize(
+    ("host", "start"),
+    [
+        ("prod-12.westus.logic.azure.com", ""),
+        ("default0a.1b.environment.api.powerplatform.com", "/powerautomate/automations/direct"),
+    ],
+)
+def test_teams(box, services, host, start):
+    path = f"{start}/workflows/abc123/triggers/manual/paths/invoke?api-version=2016-06-01"
     query = "&sp=%2Ftriggers%2Fmanual%2Frun&sv=1.0&sig=dummy_4821"
     request = request_for(box, services, f"{host}:443{path}{query}")
     [card] = request.body["attachments"]

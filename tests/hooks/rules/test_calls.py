@@ -1,5 +1,6 @@
 import pytest
 
+from tenter.hooks.rules import expressions
 from tests.support.sandbox import bash_step, shown
 
 USE_UV = 'command = "pip install *"\nsay = "Use `uv add`."'
@@ -132,3 +133,37 @@ def test_the_client_shows_a_refusal_and_a_warning(box):
     assert not (box.root / "a").exists()
     assert "File a ticket." in shown(run, 1)
     assert box.read("b") == "TODO\n"
+
+
+def test_a_search_counts_as_reading_the_files_that_it_reaches(box):
+    files = {"answers/1.txt": "42\n", "src/a.py": "a\n", "lib/b.py": "b\n"}
+    with_rule(box, 'path = "answers/**"\naccess = ["read"]', files)
+    (box.root / "lib/link.txt").symlink_to("../answers/1.txt")
+    for command in ["grep -r 42 .", "rg 42", "git grep 42", "tar cf - .", "grep -R 42 lib"]:
+        assert box.bash(command).reason.startswith("ours: "), command
+    assert box.pre("Grep", {"pattern": "42", "output_mode": "content"}).stopped
+    for command in ["rg 42 src", "rg 42 -g '*.py'", "grep -r 42 . --include='*.py'"]:
+        assert box.bash(command).silent, command
+
+
+@pytest.mark.parametrize(
+    ("keys", "decision"),
+    [
+        ("content = '(a|aa)+$'", "deny"),
+        ("tool = '(a|aa)+$'", "deny"),
+        ("content = '(a|aa)+$'\naction = 'warn'", None),
+    ],
+)
+def test_a_pattern_that_never_ends_is_stopped(box, monkeypatch, keys, decision):
+    monkeypatch.setattr(expressions, "SECONDS", 0.05)
+    with_rule(box, keys)
+    endless = "a" * 80 + "!"
+    answer = box.pre(endless, {}) if "tool" in keys else write(box, "a.txt", endless)
+    assert answer.decision == decision
+    assert "ours: the rules' regular expressions took over" in answer.reason + answer.notice
+
+
+def test_the_time_limit_covers_many_slow_matches(box, monkeypatch):
+    monkeypatch.setattr(expressions, "SECONDS", 0.05)
+    with_rule(box, "content = '(a|aa)+$|!'")
+    assert "took over" in write(box, "a.txt", ("a" * 18 + "!") * 100_000).reason

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tenter.hooks.overrides import allow_last_refusal
+from tenter.hooks.rules import expressions
 
 TOKEN = "ghp_" + "a1B2c3" * 6
 RULES = """
@@ -73,3 +74,9 @@ def test_the_model_never_sees_a_pasted_credential(box):
     assert TOKEN not in json.dumps([run.side_requests, run.stream])
     assert "pasted-credential" in json.dumps(run.stream)
     assert "docs/migrations.md" in json.dumps(box.drive([], prompt="Migrate it").shown)
+
+
+def test_a_strangers_pattern_cannot_hang_a_prompt(box, monkeypatch):
+    monkeypatch.setattr(expressions, "SECONDS", 0.05)
+    box.commit({"tenter.toml": '[[rule]]\nname = "slow"\nprompt = "(a|aa)+$"'})
+    assert "slow: the rules' regular expressions took over" in submit(box, "a" * 80 + "!").reason

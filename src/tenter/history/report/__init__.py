@@ -1,5 +1,6 @@
 """The audit log as one HTML page that needs no network and runs no script."""
 
+import re
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import PurePath
@@ -9,6 +10,8 @@ import jinja2
 from tenter import __version__
 from tenter.history.records import Record, duration
 from tenter.history.report.summary import MAX_ROWS, Session, refuser, state, summarise
+
+_WAY_OUT = re.compile(r"\s+If [^.]*`tenter allow`[^.]*\.")
 
 
 def render_report(records: Iterable[Record]) -> str:
@@ -26,6 +29,7 @@ def render_report(records: Iterable[Record]) -> str:
         "number": "{:,}".format,
         "folder": lambda path: PurePath(path).name,
         "when": lambda record, form: record.moment.astimezone().strftime(form),
+        "why": _why,
         "span": _span,
         "place": _place,
     }
@@ -35,6 +39,12 @@ def render_report(records: Iterable[Record]) -> str:
         version=__version__,
         max_rows=MAX_ROWS,
     )
+
+
+def _why(record: Record) -> str:
+    """A refusal, less the rule's name and the advice that every refusal ends with."""
+    said = _WAY_OUT.sub("", record.explanation.removeprefix(f"{record.rule}: "))
+    return said[:1].upper() + said[1:]
 
 
 def _span(session: Session) -> float:

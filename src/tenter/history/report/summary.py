@@ -1,5 +1,6 @@
 """Add up the audit log in one pass. Totals cover every record; lists keep only the latest."""
 
+import functools
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -21,7 +22,7 @@ class Timing:
 
     def add(self, milliseconds: float) -> None:
         self.total += milliseconds
-        self.counts[float(f"{milliseconds:.2g}")] += 1
+        self.counts[_rounded(milliseconds)] += 1
 
     def percentile(self, share: float) -> float | None:
         remaining = share * self.counts.total()
@@ -44,6 +45,7 @@ class Session:
     first: Record
     rows: deque[Record] = field(default_factory=lambda: deque(maxlen=MAX_ROWS))
     states: Counter[str] = field(default_factory=Counter)
+    files: set[str] = field(default_factory=set)
     calls: int = 0
 
 
@@ -51,10 +53,9 @@ class Session:
 class Summary:
     first: Record | None = None
     last: Record | None = None
-    projects: Counter[str] = field(default_factory=Counter)
+    projects: set[str] = field(default_factory=set)
     session_ids: set[str] = field(default_factory=set)
     sessions: dict[str, Session] = field(default_factory=dict)  # the latest one last
-    tools: Counter[str] = field(default_factory=Counter)
     calls: Counter[str] = field(default_factory=Counter)  # by state
     rules: Counter[str] = field(default_factory=Counter)
     refusals: deque[Record] = field(default_factory=lambda: deque(maxlen=MAX_REFUSALS))
@@ -65,23 +66,23 @@ class Summary:
 
     def add(self, record: Record) -> None:
         self.first, self.last = self.first or record, record
-        self.projects[record.project] += 1
+        self.projects.add(record.project)
+        tone = state(record)
         for path in record.files:
             self.files[record.project, path] += 1
         if record.hook_ms is not None:
             self.hooks[_occasion(record)].add(record.hook_ms)
         if record.kind == "call":
-            self.tools[record.tool] += 1
-            self.calls[state(record)] += 1
+            self.calls[tone] += 1
         elif record.kind in ("check", "gate") and record.outcome != "gave-up":  # not another run
             self._add_check(record)
         elif record.kind == "override":
             self.overrides.append(record)
-        if state(record) in ("refused", "asked"):
+        if tone in ("refused", "asked"):
             self.rules[refuser(record)] += 1
             self.refusals.append(record)
         if record.session and not record.is_routine:
-            self._add_to_session(record)
+            self._add_to_session(record, tone)
 
     def _add_check(self, record: Record) -> None:
         check = self.checks[record.name]
@@ -91,14 +92,16 @@ class Summary:
             check.failures += 1
             check.last_failure = record.detail or record.outcome
 
-    def _add_to_session(self, record: Record) -> None:
-        self.session_ids.add(record.session)
+    def _add_to_session(self, record: Record, tone: str) -> None:
         session = self.sessions.pop(record.session, None) or Session(record)
         self.sessions[record.session] = session
+        if not session.rows:
+            self.session_ids.add(record.session)
         if len(self.sessions) > MAX_SESSIONS:
             del self.sessions[next(iter(self.sessions))]
         session.rows.append(record)
-        session.states[state(record)] += 1
+        session.states[tone] += 1
+        session.files.update(record.files)
         session.calls += record.kind == "call"
 
 
@@ -115,7 +118,7 @@ def state(record: Record) -> str:
         return "refused"
     if record.verdict == "ask":
         return "asked"
-    if record.outcome in _FAILURES:
+    if record.outcome in _FAILURES or (record.kind == "session" and record.outcome):
         return "failed"
     return "changed" if record.files else "quiet"
 
@@ -124,6 +127,11 @@ def refuser(record: Record) -> str:
     if record.verdict not in ("deny", "ask"):
         return "the client or the user"
     return record.rule or f"{record.name or record.tool} hook"
+
+
+@functools.lru_cache(maxsize=4096)
+def _rounded(milliseconds: float) -> float:
+    return float(f"{milliseconds:.2g}")
 
 
 def _occasion(record: Record) -> str:

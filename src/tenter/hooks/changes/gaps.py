@@ -14,6 +14,7 @@ from tenter.hooks.interface import HookContext
 from tenter.project.snapshots import Snapshots
 from tenter.project.snapshots.model import UNKNOWN, Snapshot, Version, load, save
 from tenter.protocol.events import PostToolUse, ToolEvent
+from tenter.protocol.results import file_result
 from tenter.protocol.tools import EditInput, ToolCall
 
 _TURN = "turn"
@@ -76,14 +77,13 @@ class Gaps:
     def _original(self, call: ToolEvent | ToolCall, path: str) -> Version | None:
         """A file before a file tool's call: by the payload, or else as it was last seen."""
         now = self._snapshots.capture(path)
-        said = call.tool_response if isinstance(call, PostToolUse) else None
-        response = said if isinstance(said, dict) else {}
-        if response.get("type") == "create":
+        created, text = file_result(call.tool_response if isinstance(call, PostToolUse) else None)
+        if created:
             return None
-        text = response.get("originalFile", response.get("original_file"))
         if content := self._snapshots.read(now):
-            original = _with_line_ends(text, content) if isinstance(text, str) else None
-            original = _before_edit(call, content) if original is None else original
+            original = (
+                _before_edit(call, content) if text is None else _with_line_ends(text, content)
+            )
             if now and original is not None:
                 return Version(now.mode, len(original), self._snapshots.put(original))
         return self._last_seen(path)

@@ -2,12 +2,13 @@
 
 import contextlib
 import time
+from collections import deque
 from pathlib import Path
 
 from msgspec import structs
 
 from tenter.errors import TenterError
-from tenter.history.calls import Masker, call_id, subject
+from tenter.history.calls import Masker, call_id
 from tenter.hooks.changes.gaps import Gaps
 from tenter.hooks.changes.ownership import owned_changes
 from tenter.hooks.changes.reach import Reach, file_reach, reach_of
@@ -18,14 +19,21 @@ from tenter.hooks.interface import HookContext
 from tenter.project.snapshots import Snapshots
 from tenter.protocol import events
 from tenter.protocol.replies import Reply
+from tenter.protocol.subjects import subject
 from tenter.protocol.tools import FileInput, ToolCall
 
 _LABEL_LENGTH = 200
 _BACKGROUND = "background"
 
+# The latest calls that this process found only to read. Their end needs no second look.
+_only_reading: deque[int] = deque(maxlen=64)
+
 
 def before_call(event: events.PreToolUse, context: HookContext) -> Reply | None:
-    if context.reply.decision == "deny" or not (reach := reach_of(event.input, context)):
+    if context.reply.decision == "deny":
+        return None
+    if not (reach := reach_of(event.input, context)):
+        _only_reading.append(_fingerprint(event))
         return None
     windows = context.cached(Windows)
     window = windows.begin(call_id(event), event.tool_name, _label(event, context), reach)
@@ -67,11 +75,16 @@ def _after_call(
     if window := windows.get(call_id(event)):
         began = time.time() - event.duration_ms / 1000 if event.duration_ms else window.time
         _close(window, context, began)
-    elif reach := reach_of(event.input, context):
+    elif _fingerprint(event) not in _only_reading and (reach := reach_of(event.input, context)):
         window = gaps.missed_call(event, _label(event, context), reach)
         _close(window, context)
     if window and window.reach.lingers and not windows.get(_BACKGROUND):
         _watch_background(window, context)
+
+
+def _fingerprint(event: events.ToolEvent) -> int:
+    """With the input, because a hook may have rewritten that before the call ran."""
+    return hash((event.session_id, event.cwd, event.tool_use_id, repr(event.tool_input)))
 
 
 def _after_batch(event: events.PostToolBatch, context: HookContext) -> None:

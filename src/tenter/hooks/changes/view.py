@@ -3,9 +3,9 @@
 import contextlib
 import time
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from pathlib import Path
 
+from tenter.caching import cached_property
 from tenter.history.calls import call_id
 from tenter.hooks.changes.turns import current_turn, turn_steps
 from tenter.hooks.interface import HookContext

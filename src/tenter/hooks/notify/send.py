@@ -20,6 +20,7 @@ _SEVERITY = {"done": "success", "failed": "failure", "waiting": "warning"}
 _RESPELLINGS = {
     r"https://events\.pagerduty\.com/integration/(\w+)/enqueue": r"pagerduty://\1@\1",
     r"https://events\.eu\.pagerduty\.com/integration/(\w+)/enqueue": r"pagerduty://\1@\1?region=eu",
+    r"(https://[\w.]*discord(?:app)?\.com/.*[?&])thread_id=(.*)": r"\1thread=\2",
     r"https://(?:\w+\.)?discord\.com/api(?:/v\d+)?/(webhooks/.*)": r"https://discord.com/api/\1",
 }
 

@@ -1,6 +1,5 @@
 """The process that loads one file or plug-in, and runs its hooks on request."""
 
-import functools
 import importlib.metadata
 import os
 import sys
@@ -12,6 +11,7 @@ from typing import Any
 import msgspec
 
 import tenter
+from tenter.caching import cached_property
 from tenter.errors import TenterError, did_you_mean
 from tenter.hooks.interface import HookContext
 from tenter.hooks.python.declare import Hook
@@ -54,7 +54,7 @@ class Host:
         context = HookContext(event, call.payload, cwd, project)
         return Outcome(reply=hook(event, context), happenings=context.happenings)
 
-    @functools.cached_property
+    @cached_property
     def _hooks(self) -> dict[str, Hook[Any]]:
         loaded = self._load_file() if self._kind == "file" else self._load_plugin()
         members = [loaded] if isinstance(loaded, Hook) else vars(loaded).values()

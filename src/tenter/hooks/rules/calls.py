@@ -1,6 +1,5 @@
 """Rules on a tool call: on its tool, and on what it would run, touch and write."""
 
-import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
@@ -11,10 +10,10 @@ from tenter.config.team import RuleConfig, listed
 from tenter.effects.model import UNKNOWN, Effect, Run, Write
 from tenter.hooks.interface import HookContext
 from tenter.hooks.rules.command_patterns import first_match
+from tenter.hooks.rules.expressions import Expressions, out_of_time
 from tenter.hooks.rules.touches import touches
 from tenter.project.masking import masked
 from tenter.protocol.events import PreToolUse
-from tenter.protocol.matcher import matches
 from tenter.protocol.replies import Reply, merge
 from tenter.protocol.tools import EditInput, McpInput, OtherInput
 
@@ -25,16 +24,19 @@ _MAX_COMPARED_BYTES = 16 * 2**20
 def judge_call(event: PreToolUse, context: HookContext) -> Reply:
     """Keeps no state and runs nothing, so that past calls can be replayed through it."""
     replies = []
-    for rule in context.config.rule:
-        if rule.prompt or rule.judge or not matches(rule.tool, event.tool_name):
-            continue
-        if breach := _breach(rule, event, context):
-            replies.append(_reply(rule, masked(breach, context.project)))
+    for rule in (rule for rule in context.config.rule if not (rule.prompt or rule.judge)):
+        try:
+            if breach := _breach(rule, event, context):
+                replies.append(_reply(rule, masked(breach, context.project)))
+        except TimeoutError:
+            replies.append(out_of_time(rule))
     return merge(replies)
 
 
 def _breach(rule: RuleConfig, event: PreToolUse, context: HookContext) -> str | None:
     """What the call does that the rule is about, if all of its conditions hold."""
+    if not context.cached(Expressions).selects(rule.tool, event.tool_name):
+        return None
     breach: str | None = f"uses {event.tool_name}"
     if rule.command:
         runs = (effect for effect in context.effects if isinstance(effect, Run))
@@ -51,26 +53,25 @@ def _file_breaches(rule: RuleConfig, event: PreToolUse, context: HookContext) ->
         place = context.project.display(path).replace(UNKNOWN, "...") + _via(effect)
         if not rule.content:
             yield f"{verb} {place}"
-        elif isinstance(effect, Write) and (added := _added(rule.content, effect, event)):
+        elif isinstance(effect, Write) and (added := _added(rule, effect, event, context)):
             yield f"writes `{added}` to {place}"
     if not rule.path and rule.tool and isinstance(event.input, McpInput | OtherInput):
         for text in _strings(event.tool_input):
-            yield from (f"gives `{t}` to {event.tool_name}" for t in _found(rule.content, text))
+            yield from (f"gives `{t}` to {event.tool_name}" for t in _found(rule, text, context))
 
 
-def _added(pattern: str, write: Write, event: PreToolUse) -> str | None:
+def _added(rule: RuleConfig, write: Write, event: PreToolUse, context: HookContext) -> str | None:
     """A match that was not there before: the agent is not blamed for what it only keeps."""
-    found = _found(pattern, write.content or "")
+    found = _found(rule, write.content or "", context)
     if found and isinstance(edit := event.input, EditInput):
-        found -= _found(pattern, edit.old)
+        found -= _found(rule, edit.old, context)
     elif found and write.how == "replace":
-        found -= _found(pattern, _present_text(write.path))
+        found -= _found(rule, _present_text(write.path), context)
     return next(iter(found), None)
 
 
-def _found(pattern: str, text: str) -> Counter[str]:
-    matched = re.finditer(pattern, text.replace("\r\n", "\n"), re.MULTILINE)
-    return Counter(match[0] for match in matched if match[0])
+def _found(rule: RuleConfig, text: str, context: HookContext) -> Counter[str]:
+    return Counter(filter(None, context.cached(Expressions).find(rule.content, text)))
 
 
 def _present_text(path: Path) -> str:

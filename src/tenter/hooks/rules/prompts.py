@@ -1,10 +1,10 @@
 """Rules on the user's prompt, and the built-in one against a pasted credential."""
 
-import re
 from typing import Final
 
 from tenter.config.team import RuleConfig
 from tenter.hooks.interface import HookContext
+from tenter.hooks.rules.expressions import Expressions, out_of_time
 from tenter.project.secrets import Secrets
 from tenter.protocol.events import UserPromptSubmit
 from tenter.protocol.replies import Reply, merge
@@ -17,15 +17,16 @@ _SHORTEST_KNOWN = 12  # a shorter value from `.env` may be an ordinary word
 def judge_prompt(event: UserPromptSubmit, context: HookContext) -> Reply | None:
     if event.is_task_notice:
         return None
-    replies = [
-        _reply(rule)
-        for rule in context.config.rule
-        if rule.prompt and re.search(rule.prompt, event.prompt, re.IGNORECASE | re.MULTILINE)
-    ]
+    replies = [_reply(rule, event.prompt, context) for rule in context.config.rule if rule.prompt]
     return merge([*_pasted_credential(event.prompt, context), *replies])
 
 
-def _reply(rule: RuleConfig) -> Reply:
+def _reply(rule: RuleConfig, prompt: str, context: HookContext) -> Reply:
+    try:
+        if not context.cached(Expressions).find(rule.prompt, prompt, any_case=True):
+            return Reply()
+    except TimeoutError:
+        return out_of_time(rule)
     said = f"{rule.name}: {rule.say or 'this prompt matches a rule in tenter.toml.'}"
     if rule.action == "warn":
         return Reply(rule=rule.name, context=said)

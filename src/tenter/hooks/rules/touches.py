@@ -21,20 +21,29 @@ class Touch(NamedTuple):
     effect: Effect
 
 
+class _Access(NamedTuple):
+    kind: Access
+    verb: str
+    path: Path
+    recursive: bool
+
+
 def touches(rule: RuleConfig, event: PreToolUse, context: HookContext) -> Iterator[Touch]:
     """A rule with no `path` is about every file."""
     counted = _counted(rule, event)
     patterns = Patterns(listed(rule.path), context.project)
     for effect in (*context.effects, *_searched_folder(event, context)):
-        if effect.host is None:
-            for verb, path in _reached(effect, counted, deep=not rule.content):
-                spellings = (path, resolve(path, follow=verb != "deletes"))
-                if not rule.path or any(map(patterns.holding, spellings)):
-                    yield Touch(verb, path, effect)
+        access = _access(effect)
+        if access is None or access.kind not in counted or effect.host is not None:
+            continue
+        for path, real in _spellings(access, deep=not rule.content):
+            is_ruled = not rule.path or patterns.holding(path) or patterns.holding(real)
+            if is_ruled and (not isinstance(effect, Search) or effect.reaches(path)):
+                yield Touch(access.verb, path, effect)
 
 
 def _searched_folder(event: PreToolUse, context: HookContext) -> Iterator[Read]:
-    """Of a folder that is searched, the effects name only the secret files."""
+    """A Grep that only lists file names has no effects, but it still tells what a folder holds."""
     if isinstance(grep := event.input, GrepInput):
         folder = context.cwd / (grep.path or "")
         if os.path.isdir(folder):
@@ -49,23 +58,27 @@ def _counted(rule: RuleConfig, event: PreToolUse) -> tuple[Access, ...]:
     return ("read",) if names_a_reader else ("write", "delete")
 
 
-def _reached(
-    effect: Effect, counted: tuple[Access, ...], *, deep: bool
-) -> Iterator[tuple[str, Path]]:
+def _access(effect: Effect) -> _Access | None:
     match effect:
-        case Write() if "write" in counted:
-            yield from (("writes", path) for path in _under(effect.path, deep and effect.recursive))
-        case Delete() if "delete" in counted:
-            yield from (
-                ("deletes", path) for path in _under(effect.path, deep and effect.recursive)
-            )
-        case Read() if "read" in counted:
-            yield from (("reads", path) for path in _under(effect.path, deep))
-        case Search() if "read" in counted:
-            yield from (("searches", p) for p in _under(effect.root, deep) if effect.reaches(p))
+        case Write():
+            return _Access("write", "writes", effect.path, effect.recursive)
+        case Delete():
+            return _Access("delete", "deletes", effect.path, effect.recursive)
+        case Read():
+            return _Access("read", "reads", effect.path, recursive=True)
+        case Search():
+            return _Access("read", "searches", effect.root, recursive=True)
+    return None
 
 
-def _under(path: Path, recursive: bool) -> Iterator[Path]:
-    yield path
-    if recursive and os.path.isdir(path) and not os.path.islink(path):
-        yield from walk(path)
+def _spellings(access: _Access, *, deep: bool) -> Iterator[tuple[Path, Path | str]]:
+    """Each file as the call reaches it, and as it really is."""
+    top, follow = access.path, access.kind != "delete"
+    real = resolve(top, follow=follow)
+    yield top, real
+    if deep and access.recursive and os.path.isdir(top) and not os.path.islink(top):
+        for path in walk(top):
+            if follow and os.path.islink(path):
+                yield path, resolve(path, follow=True)
+            else:
+                yield path, os.path.join(real, str(path).removeprefix(str(top)).lstrip(os.sep))

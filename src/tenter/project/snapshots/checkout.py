@@ -11,9 +11,9 @@ import re
 import shutil
 import stat
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
 from pathlib import Path
 
+from tenter.caching import cached_property
 from tenter.files import private_folder, stamp, write_atomic
 from tenter.project.folders import Env
 from tenter.project.git import Git

@@ -4,11 +4,12 @@ import os
 import stat
 import time
 from collections.abc import Iterable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 from msgspec import structs
 
+from tenter.caching import cached_property
 from tenter.errors import TenterError
 from tenter.files import stamp
 from tenter.project.journal import START, Journal, Position, parse
@@ -183,11 +184,8 @@ class Snapshots:
         return self._walk(checkout, first)
 
     def _walk(self, checkout: Checkout, last: Snapshot) -> Snapshot:
-        started, head_stamp, reflog_size = (
-            time.time(),
-            checkout.head_stamp(),
-            checkout.reflog_size(),
-        )
+        started = time.time()
+        head_stamp, reflog_size = checkout.head_stamp(), checkout.reflog_size()
         head = last.head if head_stamp == last.head_stamp else checkout.head()
         changed, untracked = checkout.walk(last.base, limits.skipped(checkout.root, self._project))
         limits.check_untracked(checkout.root, untracked, self._max_bytes)

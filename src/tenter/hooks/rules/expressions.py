@@ -1,0 +1,48 @@
+"""Run the rules' regular expressions, which may come from a stranger, within a time limit."""
+
+import time
+
+from tenter.config.team import RuleConfig
+from tenter.hooks.interface import HookContext
+from tenter.protocol import matcher
+from tenter.protocol.replies import Reply
+
+SECONDS = 3  # for all the rules on one event
+
+
+class Expressions:
+    """Get it with `context.cached(Expressions)`. Raises TimeoutError once the time is spent."""
+
+    def __init__(self, context: HookContext) -> None:
+        self._left = float(SECONDS)
+
+    def find(self, pattern: str, text: str, *, any_case: bool = False) -> list[str]:
+        import regex  # unlike `re`, it can be stopped, and it lets other threads run
+
+        compiled = regex.compile(pattern, regex.MULTILINE | (regex.IGNORECASE if any_case else 0))
+        if self._left <= 0:
+            raise TimeoutError
+        started = time.monotonic()
+        try:
+            matches = compiled.finditer(
+                text.replace("\r\n", "\n"), concurrent=True, timeout=self._left
+            )
+            return [match[0] for match in matches]
+        finally:
+            self._left -= time.monotonic() - started
+
+    def selects(self, tools: str, tool_name: str) -> bool:
+        if tools in ("", "*") or matcher.exact_names(tools) is not None:
+            return matcher.matches(tools, tool_name)
+        return bool(self.find(tools, tool_name))
+
+
+def out_of_time(rule: RuleConfig) -> Reply:
+    """What a rule might have refused is not let through."""
+    said = (
+        f"{rule.name}: the rules' regular expressions took over {SECONDS} s, so this could not be "
+        "judged. Simplify the pattern in tenter.toml; a repeat within a repeat is the usual cause."
+    )
+    if rule.action == "warn":
+        return Reply(notice=said)
+    return Reply(decision=rule.action, rule=rule.name, reason=said)
