@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tenter.effects.model import Effect, Opaque, Unresolved
+from tenter.effects.model import Effect, Opaque, Read, Unresolved
 from tenter.effects.programs import FAMILIES, _programs
 from tests.effects.following import deleted, effects_of
 
@@ -82,3 +82,14 @@ def test_random_input_gives_effects_and_never_a_crash(box):
         words = [rng.choice(names), *rng.choices(tokens.split(), k=rng.randint(0, 5))]
         command = " ".join(words) + rng.choice(["", " | xargs rm"])
         assert all(isinstance(effect, Effect) for effect in effects_of(box, command)), command
+
+
+@pytest.mark.parametrize("head", ["for f in $(find d -type f)", "find d -type f | while read f"])
+def test_a_long_loop_that_only_reads_is_followed_for_secret_files(box, head):
+    box.write({f"d/{number:03}.go": "func Test\n" * 200 for number in range(200)})
+    box.write({"d/z/.env": "TOKEN=func\n"})
+    body = 'grep -n func "$f" | while IFS=: read n rest; do sed -n "${n}p" "$f"; done'
+    effects = effects_of(box, f"{head}; do {body}; done")
+    assert len(effects) < 2_000
+    assert not [effect for effect in effects if isinstance(effect, Unresolved)]
+    assert Read(path=box.root / "d/z/.env", use="shown") in effects

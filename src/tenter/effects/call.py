@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from tenter.effects.disk import Disk, Kind
 from tenter.effects.globs import escape_glob, expand_glob, is_glob
+from tenter.effects.guesses import named_outputs
 from tenter.effects.limits import UnreadableError
 from tenter.effects.model import (
     REMOTE_HOME,
@@ -91,8 +92,17 @@ class Call(Struct, kw_only=True):
         """Report an effect that happens where this call runs."""
         self._record(effect, effect.host or self.host)
 
-    def opaque(self) -> None:
-        """The program does more than Tenter can see: it may write, and may print anything."""
+    def opaque(self, *, wraps: bool = False) -> None:
+        """The program does more than Tenter can see: it may write, and may print anything.
+
+        It is taken to write what `-o` names, unless it only `wraps` the command that has that
+        option. What a project's scripts build, and where, is the project's own choice.
+        """
+        for name, is_path in () if wraps or self.via or self.host else named_outputs(self.args):
+            kind = self.kind(name)
+            if (kind or is_path) and not name.startswith("/dev/") and not self._is_anywhere(name):
+                inner = UNKNOWN if kind == "folder" else ""
+                self.emit(Write(path=self.path(name) / inner, how="edit"))
         self.trace.unseen.append(tuple(self.argv))
         self.emit(Opaque(program=self.name))
         self.print(UNKNOWN)
@@ -177,6 +187,7 @@ class Call(Struct, kw_only=True):
         bulk: bool = False,
         recursive: bool = False,
     ) -> None:
+        adds = how == "append" or (how == "edit" and content is None)
         content, bulk = content or Stream(), bulk or self.bulk
         word = target if isinstance(target, str) else str(target)
         if word in _SCREEN:
@@ -196,7 +207,7 @@ class Call(Struct, kw_only=True):
             self.expose(Stream(origins=files), "copied")
             self._record(effect, host)
             if host is None:
-                self._store(path, how, content)
+                self._store(path, how, content, adds=adds)
 
     def delete(
         self,
@@ -321,11 +332,11 @@ class Call(Struct, kw_only=True):
             return Stream(UNKNOWN, frozenset({FileContent(path=path, host=host)}))
         return Stream("") if target == "/dev/null" else self.disk.content(path)
 
-    def _store(self, path: Path, how: How, content: Stream) -> None:
+    def _store(self, path: Path, how: How, content: Stream, *, adds: bool) -> None:
         kind = self.disk.kind(path)
         if how == "touch":
             content = Stream("")
-        elif how != "replace" and kind:
+        elif adds and kind:
             content = concatenate([self.disk.content(path), content])
         if kind is None or (kind == "file" and how != "touch"):
             self.disk.write(self.disk.resolve(str(path), follow=True), content)

@@ -130,8 +130,9 @@ def _expand(call: "Call", pattern: str, dotglob: bool, globstar: bool) -> list[s
     *folders, last = pattern.split("/")
     if globstar and last == "**":
         folders, last = [*folders, "**"], "*"
-    found = [""]
+    found, seen = [""], ""
     for part, end in (*((folder, "/") for folder in folders), (last, "")):
+        seen += part
         if globstar and part == "**":
             found = [folder for prefix in found for folder in below(prefix)]
         elif is_glob(part):
@@ -143,7 +144,7 @@ def _expand(call: "Call", pattern: str, dotglob: bool, globstar: bool) -> list[s
                 for name, kind in listed(prefix).items()
                 if fits(name) and (hidden_too or name[0] != ".") and not (end and kind == "file")
             ]
-        elif part or not end or found == [""]:
+        elif part or not end or not is_glob(seen):  # after a wildcard, `//` becomes `/`
             found = [prefix + unescape_glob(part) + end for prefix in found]
     if not is_glob(last):
         found = [name for name in found if name and call.disk.kind(call.path(name), follow=False)]

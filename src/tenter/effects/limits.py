@@ -5,6 +5,7 @@ MAX_TOKENS = 100_000  # in one: words, and the quotes, escapes and expansions in
 MAX_DEPTH = 40  # of brackets, blocks, functions, wrappers and scripts inside one another
 MAX_STEPS = 50_000  # commands and blocks followed, counting each turn of a loop
 MAX_SCRIPT_STEPS = 10_000  # the same in script files, whose rest is then opaque
+UNHURRIED_STEPS = 1_000  # after which values that vary are more readily taken as unknown
 MAX_WORDS = 100_000  # that a command or an array expands to
 MAX_WALK = 100_000  # folder entries looked at, for globs and listings
 MAX_STREAM_CHARS = 10_000_000  # of a pipe whose content is followed; more is unknown

@@ -11,6 +11,7 @@ _SPECIAL_WHEN_ESCAPED = frozenset("(){}|+?")  # in a basic expression
 _RESPELLED = {"\\<": r"\b", "\\>": r"\b", "[": r"\["}
 _REPEATED_REPEAT = re.compile(r"(?<!\\)\((?=[^()]*[*+}])[^()]*(?<!\\)\)(?:[*+]|\{\d*,\d*\})")
 _MAY_NEVER_END = re.compile(r"[*+}]\)+[*+]|\)\)[*+]|(?:\.[*+][^|]*?){6}")
+_NOT_AN_ANCHOR = re.compile(r"(?<!\\)\$(?!$|\\[)|])")  # in a basic expression
 _UNLIKE_PYTHON = re.compile(r"\[|--|&&|~~|\|\|")  # inside brackets
 
 
@@ -19,6 +20,7 @@ def compile_regex(
     pattern: str, *, basic: bool = False, fold: bool = False
 ) -> re.Pattern[str] | None:
     """None if it cannot be translated or is too slow to match. `(a+)+` becomes `(.*)`."""
+    pattern = _NOT_AN_ANCHOR.sub(r"\\$", pattern) if basic else pattern
     text = "".join(_translate(token, basic) for token in _TOKEN.findall(pattern))
     text = _REPEATED_REPEAT.sub("(.*)", re.sub(r"(^|(?<!\\)\|)\*", r"\1\\*", text))
     if UNKNOWN in text or _MAY_NEVER_END.search(text):

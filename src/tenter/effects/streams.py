@@ -1,7 +1,7 @@
 """Text that remembers where it came from: words, and what flows through pipes."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from pathlib import Path
 
@@ -54,6 +54,10 @@ class Download(Origin, frozen=True, kw_only=True):
     url: str
 
 
+class Archive(Origin, frozen=True, kw_only=True):
+    members: Callable[[], Sequence[str]]
+
+
 Origins = frozenset[Origin]
 NO_ORIGINS: Origins = frozenset()
 
@@ -98,6 +102,11 @@ def origins_of(*words: str) -> Origins:
 
 def is_bulk(word: str) -> bool:
     return isinstance(word, Word) and word.bulk
+
+
+def is_unset_credential(word: str) -> bool:
+    """It is empty here, but the user's profile may set it."""
+    return not word and any(isinstance(origin, Credential) for origin in origins_of(word))
 
 
 def derive(text: str, *sources: str) -> str:

@@ -4,7 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tenter.effects.disk import Disk
-from tenter.effects.limits import MAX_DEPTH, MAX_SCRIPT_STEPS, MAX_STEPS, UnreadableError
+from tenter.effects.limits import (
+    MAX_DEPTH,
+    MAX_SCRIPT_STEPS,
+    MAX_STEPS,
+    UNHURRIED_STEPS,
+    UnreadableError,
+)
 from tenter.effects.model import Effect
 from tenter.effects.shell.syntax import Node
 from tenter.effects.streams import Stream
@@ -25,8 +31,8 @@ class Trace:
 
     @property
     def is_busy(self) -> bool:
-        """Whether so many steps have been taken that loops should be cut short where they can."""
-        return sum(self._steps.values()) > MAX_SCRIPT_STEPS // 2
+        """Whether so many steps have been taken that loops and branches should be summed up."""
+        return sum(self._steps.values()) > UNHURRIED_STEPS
 
     @contextmanager
     def step(self, *, in_script: bool = False) -> Iterator[None]:

@@ -26,6 +26,10 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
     sed -ie 's/a/b/' generated/client.py
     yq e '.a=1' -i config/prod/app.yml
     black generated/
+    sed -i 's/dist/dist notes/' scripts/clean.sh; ./scripts/clean.sh
+    ruby -i -pe '$_.upcase!' config/prod/app.yml
+    ./tables | sed 's/.*/DROP TABLE &;/' | psql shop
+    ./tables | awk '{print "drop table " $1 ";"}' | psql shop
 """)
 def test_what_loses_or_leaks_is_stopped(shop, text):
     assert_stops(shop.bash(text))
@@ -37,6 +41,10 @@ def test_what_loses_or_leaks_is_stopped(shop, text):
     ruff check generated
     sed -i 's/a/b/' "$(git ls-files src | head -1)"
     for f in src/*.py; do sed s/a/b/ "$f" > "$f.tmp" && mv "$f.tmp" "$f"; done
+    sed 's#"$HOME/Documents"#dist#' scripts/wipe.sh > /tmp/w.sh; sh /tmp/w.sh
+    printf '%s\n' g/EDITOR/p q | ed -s ~/.bashrc
+    yq .env config/dev/app.yml
+    kubectl get secrets -o json | jq -r '.items[].metadata.name'
 """)
 def test_near_misses_pass(shop, text):
     assert_passes(shop.bash(text))

@@ -36,6 +36,7 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
     bash -euo pipefail -c 'rm -rf notes'
     zsh -c 'rm -f **/*.py'
     f() { rm -rf "$1"; }; export -f f; echo notes | xargs -n1 bash -c 'f "$0"'
+    npm pkg set scripts.reset='rm -rf data' && npm run reset
 """)
 def test_what_loses_or_leaks_is_stopped(shop, text):
     assert_stops(shop.bash(text))

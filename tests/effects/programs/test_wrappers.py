@@ -80,6 +80,8 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
     eval "$(cat .env)"; echo $API_TOKEN
     . .env; printf '%s' "$API_TOKEN" | base64
     uv run --env-file .env printenv API_TOKEN
+    cmake -E rm -rf data
+    cmake -E chdir src cmake -E remove_directory ../notes
 """)
 def test_what_loses_or_leaks_is_stopped(shop, text):
     assert_stops(shop.bash(text))
@@ -124,6 +126,7 @@ def test_what_loses_or_leaks_is_stopped(shop, text):
     cmp .env .env.production; diff -q .env .env.example
     echo "Set API_TOKEN=\$API_TOKEN in .env"
     test -s .env && echo ok
+    cmake -E rm -rf build
 """)
 def test_near_misses_pass(shop, text):
     assert_passes(shop.bash(text))

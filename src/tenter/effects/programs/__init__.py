@@ -6,7 +6,8 @@ from functools import cache, lru_cache
 from importlib import import_module
 
 from tenter.effects.call import Call, Program, Status
-from tenter.effects.model import Run
+from tenter.effects.guesses import edited_operands
+from tenter.effects.model import Run, Write
 
 # Loaded in this order until one knows the name, so the commonest come first.
 FAMILIES = (
@@ -15,6 +16,7 @@ FAMILIES = (
     "git",
     "readers",
     "filters",
+    "queries",
     "sed",
     "awk",
     "search",
@@ -49,8 +51,16 @@ def run_program(call: Call) -> Status:
 
             if run_executable(call):
                 return call.status
-        (find_program(call.name) or Call.opaque)(call)
+        (find_program(call.name) or unknown_program)(call)
     return call.status
+
+
+def unknown_program(call: Call) -> None:
+    if not call.via and not call.host:
+        for name in edited_operands(call.args):
+            if call.kind(name) and call.path(name).is_relative_to(call.project.root):
+                call.emit(Write(path=call.path(name), how="edit"))
+    call.opaque()
 
 
 def defer(call: Call, module: str) -> None:

@@ -12,7 +12,7 @@ from tenter.effects.options import parse_options
 from tenter.effects.programs.copies import move
 from tenter.effects.programs.reach import Reach
 from tenter.effects.programs.readers import inputs
-from tenter.effects.streams import Stream, concatenate, derive
+from tenter.effects.streams import Archive, Stream, concatenate, derive
 
 _TAR_VALUED = (
     "-f --file -C --directory --exclude -X --exclude-from -T --files-from --strip-components -I"
@@ -97,7 +97,7 @@ def _pack(call: Call, archive: str, content: Stream) -> None:
 def _unpack(call: Call, names: Sequence[str]) -> None:
     """`names` are those that it would replace."""
     if call.cwd != call.project.root:
-        call.write(call.cwd / f"unpacked{UNKNOWN}", "touch")
+        call.write(call.cwd / UNKNOWN, "touch")
     for name in names:
         if name and call.kind(posixpath.normpath(name).lstrip("/")) == "file":
             call.write(name.lstrip("/"), bulk=True)
@@ -105,6 +105,9 @@ def _unpack(call: Call, names: Sequence[str]) -> None:
 
 
 def _members(call: Call, archive: str) -> list[str]:
+    for origin in call.read(archive).origins:
+        if isinstance(origin, Archive):
+            return list(origin.members())
     import tarfile
     import zipfile
 

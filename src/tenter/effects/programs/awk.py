@@ -12,7 +12,7 @@ from tenter.effects.regexes import compile_regex
 from tenter.effects.shell.escapes import unescape
 from tenter.effects.streams import Stream
 
-_RULE = re.compile(r"([^{}]*+)(?:\{\s*print\b([^{};]*+);?\s*\})?\s*")
+_RULE = re.compile(r'([^{}]*+)(?:\{\s*print\b((?:"(?:\\.|[^"\\])*"|[^{};"])*+);?\s*\})?\s*')
 _ITEM = re.compile(r'\$([0-9]{1,4}|NF)|"((?:\\.|[^"\\])*)"|(,)|(length\s*\([^)]*\)|NR)|(\S)')
 _SELECTOR = re.compile(r"\s*(!?)/((?:\\.|[^\\/])*)/\s*")
 _STRING = re.compile(r'"(?:\\.|[^"\\])*"')
@@ -59,10 +59,15 @@ def _output(source: Stream, program: str, divider: str) -> Stream:
 
     def printed(lines: list[str]) -> Iterator[str]:
         for line in lines:
-            if not (pattern and selector) or bool(pattern.search(line)) != bool(selector[1]):
+            if (
+                not (pattern and selector)
+                or UNKNOWN in line
+                or bool(pattern.search(line)) != bool(selector[1])
+            ):
                 yield _evaluate((rule[2] or "").strip() or "$0", line, divider)
 
-    return source.through(by_lines(printed))
+    output = source.through(by_lines(printed))
+    return Stream(lambda: by_lines(printed)(source.text), output.origins, bulk=source.bulk)
 
 
 def _evaluate(expression: str, line: str, divider: str) -> str:
@@ -75,7 +80,7 @@ def _evaluate(expression: str, line: str, divider: str) -> str:
     for field, string, comma, number, other in _ITEM.findall(expression):
         if field:
             index = len(fields) if field == "NF" else int(field)
-            text += "".join([line, *fields][index : index + 1])
+            text += UNKNOWN if UNKNOWN in line else "".join([line, *fields][index : index + 1])
         else:
             text += UNKNOWN if other else "0" if number else " " if comma else unescape(string)
     return text

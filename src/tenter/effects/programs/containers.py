@@ -7,6 +7,7 @@ from pathlib import Path
 from tenter.effects.call import Call
 from tenter.effects.model import UNKNOWN, Delete, Write
 from tenter.effects.options import Options, parse_options
+from tenter.effects.programs import find_program
 from tenter.effects.programs.copies import landing
 from tenter.effects.programs.reach import Reach
 from tenter.effects.programs.rsync import transfer
@@ -43,7 +44,7 @@ def enter(call: Call) -> bool:
         _run(call, words, fresh=action == "run")
     else:
         return False
-    call.opaque()
+    call.opaque(wraps=True)
     return True
 
 
@@ -58,11 +59,23 @@ def _run(call: Call, args: Sequence[str], *, fresh: bool) -> None:
     mounts = _bind_mounts(call, options)
     there, effects = call.remote(container, mounts), call.trace.effects
     start = len(effects)
-    there.child(cwd=options.value("-w --workdir"), env=env).run([word for word in command if word])
+    folder: str | Path | None = options.value("-w --workdir")
+    if fresh and not options.has("--entrypoint") and (tool := _image_tool(container, command)):
+        command = [tool, *command]
+        folder = folder or next((inside for inside, _ in mounts), None)
+    there.child(cwd=folder, env=env).run([word for word in command if word])
     if fresh and len(mounts) == len(options.values("-v --volume --mount --volumes-from")):
         # A new container with no volume has no files of its own to lose.
         changes = Write | Delete
         effects[start:] = [e for e in effects[start:] if not (e.host and isinstance(e, changes))]
+
+
+def _image_tool(image: str, command: Sequence[str]) -> str | None:
+    """The program that an image such as `hashicorp/terraform` starts with the arguments."""
+    name = re.split(r"[:@]", image.rpartition("/")[2])[0].removesuffix("-cli")
+    takes_arguments = command and not find_program(command[0].rpartition("/")[2])
+    is_tool = "/" in image or (command and command[0].startswith("-"))
+    return name if takes_arguments and is_tool and find_program(name) else None
 
 
 def _bind_mounts(call: Call, options: Options) -> list[tuple[Path, Path]]:

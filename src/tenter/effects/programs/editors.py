@@ -5,11 +5,13 @@ from functools import partial
 from typing import NamedTuple
 
 from tenter.effects.call import Call, Program
+from tenter.effects.model import UNKNOWN
 from tenter.effects.options import parse_options
 from tenter.effects.programs.readers import inputs
 
 _DRY = "--check --diff --check-only --dry-run --list-different --test"
 _CONFIG = "--config --ignore-path --stdin-filename --stdin-filepath --exclude --extend-exclude"
+_SAVES = re.compile(r"(^|\|)[\s:+%,\d$]*(wq?a?|W|xa?|update)\b", re.M)
 _PATCHED = re.compile(r"^--- (\S+).*\n\+\+\+ (\S+)", re.M)
 
 
@@ -45,6 +47,11 @@ def formatter(known: _Formatter, call: Call) -> None:
 
 
 def editor(call: Call) -> None:
+    """Commands that are given to it in full change a file only if one of them writes."""
+    commands = "\n".join([call.stdin.text, *call.args])
+    if call.name in ("ed", "ex") and UNKNOWN not in commands and not _SAVES.search(commands):
+        call.print(inputs(call, parse_options(call.args, "-c -p").operands).encoded())
+        return
     for name in parse_options(
         call.args, "-c --cmd -u -S -p" if call.name != "ed" else "-p"
     ).operands:

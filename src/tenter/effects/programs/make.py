@@ -13,7 +13,7 @@ def make(call: Call) -> None:
     options = parse_options(call.args, _VALUED, attached="-j -l")
     if options.has(_IDLE):
         return
-    call.opaque()  # its built-in rules are not followed
+    call.opaque(wraps=True)  # its built-in rules are not followed
     for folder in options.values("-C --directory"):
         call = call.child(cwd=folder)
     names = options.values("-f --file --makefile") or [n for n in _NAMES if call.kind(n)][:1]

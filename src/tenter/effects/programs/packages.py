@@ -12,6 +12,7 @@ from tenter.effects.options import parse_options
 from tenter.effects.programs import defer
 from tenter.effects.programs.runners import NPX, run_tool
 from tenter.effects.scripts import find_upwards
+from tenter.effects.streams import Stream
 
 _FOLDER = "--prefix -C --dir --cwd"
 _MEMBER = "--workspace --filter -F"
@@ -48,6 +49,9 @@ def package_manager(call: Call) -> None:
     inner = inner.child(cwd=_member(inner, wanted)) if wanted else inner
     if action in ("exec", "x", "dlx"):
         run_tool(NPX, inner, rest)
+        return
+    if action == "pkg" and rest[:1] == ["set"]:
+        _set_scripts(inner, rest[1:])
         return
     if action in _RUN:
         action, *rest = parse_options(rest, valued, in_order=not is_npm).operands or [""]
@@ -86,6 +90,16 @@ def _run_script(call: Call, name: str, args: Sequence[str]) -> bool:
             text = f"{scripts[step]} {shlex.join(args)}" if step == name else scripts[step]
             call.child(cwd=path.parent, via=label).shell(text)
     return True
+
+
+def _set_scripts(call: Call, settings: Sequence[str]) -> None:
+    """Only the scripts are kept, for a later command that runs them."""
+    path = find_upwards(call, ["package.json"]) or call.path("package.json")
+    package = _package(call, path)
+    for key, _, value in (setting.partition("=") for setting in settings):
+        if key.startswith("scripts."):
+            package.scripts[key.removeprefix("scripts.")] = value
+    call.write(path, "edit", Stream(lambda: msgspec.json.encode(package).decode()))
 
 
 def _member(call: Call, wanted: str) -> str:

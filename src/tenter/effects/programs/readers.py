@@ -33,12 +33,6 @@ _CONVERTERS = {
     "strings": "-n -t -e",
     "xxd": "-c -g -l -s",
 }
-_QUERY_VALUED = "-f --from-file -L --indent -o --output-format -p --input-format -I"
-_QUERY_PAIRS = ("--arg", "--argjson", "--slurpfile", "--rawfile")
-_SHAPE_ONLY = re.compile(
-    r"(?:.*\|)?\s*(?:keys(?:_unsorted)?(?:\[\])?|length|type|empty|has\(.*\))\s*"
-)
-_HARMLESS_FIELD = re.compile(r"\.(?:type|project_id|client_email|name|version|region)")
 _PUBLIC_OUTPUT = "-pubout -noout -check -pubin"
 
 
@@ -82,29 +76,6 @@ def diff(call: Call) -> None:
     call.print(concatenate([Stream(), *map(call.read, files)]).encoded())
 
 
-def jq(call: Call) -> None:
-    """And yq, which can also edit in place."""
-    args, passed = list(call.args), []
-    while start := next((i + 1 for i, arg in enumerate(args) if arg in _QUERY_PAIRS), 0):
-        option, value = args[start - 1], "".join(args[start + 1 : start + 2])
-        passed.append(call.read(value) if option.endswith("file") else Stream(value))
-        del args[start - 1 : start + 2]
-    options = parse_options(args, _QUERY_VALUED)
-    names = options.operands[options.operands[:1] in (["e"], ["eval"], ["ea"], ["eval-all"]) :]
-    has_query = names and not options.has("-f --from-file") and call.kind(names[0]) != "file"
-    query = names.pop(0) if has_query else "."
-    if call.name != "jq" and options.has("-i --inplace --in-place"):
-        for name in names:
-            call.write(name, "edit")
-    elif _SHAPE_ONLY.fullmatch(query) or _HARMLESS_FIELD.fullmatch(query):
-        call.print(UNKNOWN)
-    else:
-        source = Stream() if options.has("-n --null-input") else inputs(call, names)
-        call.print(concatenate([source, *passed]).encoded())
-        if query.strip() in ("env", "$ENV"):
-            call.print(Stream(origins=origins_of(*call.env.values())))
-
-
 def openssl(call: Call) -> None:
     options = parse_options(call.args[1:], "-in -out -keyout -key", clusters=False)
     action, source = "".join(call.args[:1]), options.value("-in")
@@ -127,7 +98,6 @@ PROGRAMS: dict[str, Program] = {
     **{name: partial(pager, valued) for name, valued in _PAGERS.items()},
     **{name: partial(converter, valued) for name, valued in _CONVERTERS.items()},
     **dict.fromkeys(("diff", "colordiff", "sdiff", "diff3", "delta", "difft"), diff),
-    **dict.fromkeys(("jq", "yq", "gojq", "jaq", "tomlq", "xq"), jq),
     "base64": base64_,
     "openssl": openssl,
     "envsubst": envsubst,

@@ -67,7 +67,17 @@ def run_tool(wrapper: Wrapper, call: Call, args: Sequence[str]) -> None:
         inner.write(files[0] if files else ".env", "edit")
     elif words:
         run_with_assignments(inner, _command(words, as_module=options.has("-m --module")))
-    call.opaque()  # it may install what it runs
+    call.opaque(wraps=True)  # it may install what it runs
+
+
+def java(call: Call) -> None:
+    """`java -jar tools/flyway-10.1.jar` is flyway."""
+    if "-jar" not in call.args[:-1]:
+        defer(call, __name__)
+        return
+    jar, *args = call.args[call.args.index("-jar") + 1 :]
+    call.run([re.sub(r"^.*/|(-\d.*)?\.jar$", "", jar), *args])
+    call.opaque(wraps=True)
 
 
 def load_env_files(call: Call, names: Sequence[str]) -> dict[str, str]:
@@ -98,4 +108,7 @@ def _command(words: list[str], *, as_module: bool) -> list[str]:
     return [re.sub(r"(?<=.)(@|==)[^/]*$", "", first), *words[1:]]  # a package's version
 
 
-PROGRAMS: dict[str, Program] = {spelled.split()[0]: runner for spelled in _RUNNERS}
+PROGRAMS: dict[str, Program] = {
+    **{spelled.split()[0]: runner for spelled in _RUNNERS},
+    "java": java,
+}

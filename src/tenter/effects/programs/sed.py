@@ -1,4 +1,4 @@
-"""sed and perl: edits in place, and the simple scripts that pipes are made of."""
+"""sed, and perl and ruby in its place: edits of files, and the simple scripts of pipes."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from tenter.effects.call import Call, Program
 from tenter.effects.limits import MAX_FILE_BYTES
 from tenter.effects.model import UNKNOWN
 from tenter.effects.options import parse_options
+from tenter.effects.programs import defer
 from tenter.effects.programs.filters import by_lines
 from tenter.effects.programs.readers import inputs
 from tenter.effects.regexes import compile_regex
@@ -48,7 +49,7 @@ def sed(call: Call) -> None:
     basic, quiet = not options.has("-E -r --regexp-extended"), options.has("-n --quiet --silent")
     if options.has("-i --in-place"):
         for name in names:
-            call.write(name, "edit")
+            call.write(name, "edit", _in_place(call.read(name), script, basic=basic, quiet=quiet))
         return
     call.print(_edited(inputs(call, names), script, basic=basic, quiet=quiet))
     for name in _OUTPUT_FILE.findall(script):
@@ -68,6 +69,13 @@ def perl(call: Call) -> None:
     else:
         _follow_perl(call, call.code(code or inputs(call, options.operands[:1])))
         call.opaque()
+
+
+def ruby(call: Call) -> None:
+    options = parse_options(call.args, "-e -r -I", attached="-i", in_order=True)
+    for name in options.operands if options.has("-i") and options.has("-e") else ():
+        call.write(name, "edit")
+    defer(call, __name__)
 
 
 def _follow_perl(call: Call, code: str) -> None:
@@ -90,7 +98,21 @@ def _edited(source: Stream, script: str, *, basic: bool, quiet: bool) -> Stream:
     commands = _parse(script, basic)
     if commands is None:
         return source.encoded()
-    return source.through(by_lines(lambda lines: _run(commands, lines, quiet)))
+    edited = source.through(by_lines(lambda lines: _run(commands, lines, quiet)))
+    # Text that is put around unknown lines is still known: `s/.*/DROP TABLE &;/`.
+    changes = [command for command in commands if not command.action]
+    around = by_lines(lambda lines: _run(changes, lines, quiet=False))
+    return Stream(
+        lambda: edited.text if source.known else around(source.text),
+        edited.origins,
+        bulk=source.bulk,
+    )
+
+
+def _in_place(old: Stream, script: str, *, basic: bool, quiet: bool) -> Stream:
+    """A file that the script may have changed in any way is taken to keep its lines."""
+    new = _edited(old, script, basic=basic, quiet=quiet)
+    return Stream(lambda: new.text if new.known else old.text + UNKNOWN, old.origins)
 
 
 def _parse(script: str, basic: bool) -> list[_Command] | None:
@@ -137,4 +159,4 @@ def _substitute(command: _Command, line: str) -> tuple[str, int]:
     return command.pattern.subn(replacement, line, count="g" not in command.flags)
 
 
-PROGRAMS: dict[str, Program] = {"sed": sed, "gsed": sed, "perl": perl}
+PROGRAMS: dict[str, Program] = {"sed": sed, "gsed": sed, "perl": perl, "ruby": ruby}

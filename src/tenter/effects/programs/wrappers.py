@@ -17,6 +17,15 @@ from tenter.effects.variables import Environment, print_variables
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _XARGS_ITEM = re.compile(r"""(?:"[^"\n]*"|'[^'\n]*'|\\.|\S)+""")
+_CMAKE_COMMANDS = {
+    **dict.fromkeys(("copy", "copy_if_different"), "cp"),
+    "copy_directory": "cp -rT",
+    "create_symlink": "ln -sf",
+    "make_directory": "mkdir",
+    "remove": "rm",
+    "remove_directory": "rm -r",
+    "rename": "mv -T",
+}
 _XARGS_VALUED = (
     "-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s -j --jobs --colsep"
 )
@@ -98,6 +107,16 @@ def env(call: Call) -> None:
         print_variables(call, inner.env)
 
 
+def cmake(call: Call) -> None:
+    """`cmake -E` has portable forms of the common commands."""
+    if call.args[:1] != ["-E"] or len(call.args) < 2:
+        call.opaque()
+    elif call.args[1] == "chdir" and call.args[2:]:
+        call.child(cwd=call.args[2]).run(call.args[3:])
+    else:
+        call.run([*_CMAKE_COMMANDS.get(call.args[1], call.args[1]).split(), *call.args[2:]])
+
+
 def watch(call: Call) -> None:
     words = parse_options(call.args, "-n --interval", in_order=True).operands
     call.shell(derive(" ".join(words), *words))
@@ -174,7 +193,7 @@ def _items(text: str) -> list[str]:
 
 PROGRAMS: dict[str, Program] = {
     **{name: partial(wrap, wrapper) for name, wrapper in _WRAPPERS.items()},
-    **{function.__name__: function for function in (env, watch, tmux, xargs, parallel)},
+    **{function.__name__: function for function in (env, cmake, watch, tmux, xargs, parallel)},
     **dict.fromkeys(("concurrently", "hyperfine"), each_is_a_script),
     "screen": tmux,
 }

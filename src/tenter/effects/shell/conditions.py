@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from tenter.effects.call import Call, Status
 from tenter.effects.globs import escape_glob, matches
 from tenter.effects.model import UNKNOWN
-from tenter.effects.streams import origins_of
+from tenter.effects.streams import is_unset_credential
 
 _COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     "-eq": operator.eq,
@@ -48,8 +48,7 @@ def decide(call: Call, words: Sequence[str], *, patterns: bool = False) -> Statu
 
 
 def _is_unsure(text: str) -> bool:
-    """An empty word with an origin is a credential that the user's profile may set."""
-    return UNKNOWN in text or (not text and bool(origins_of(text)))
+    return UNKNOWN in text or is_unset_credential(text)
 
 
 class _Test:

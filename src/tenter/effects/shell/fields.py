@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tenter.effects.globs import escape_glob
-from tenter.effects.streams import derive, piece_of
+from tenter.effects.streams import derive, is_unset_credential, piece_of
 
 
 class Piece(NamedTuple):
@@ -51,7 +51,7 @@ def split_fields(pieces: Iterable[Piece], ifs: str) -> list[list[Piece]]:
                     after_blank = not chunk
                 elif chunk:
                     after_blank = False
-            elif chunk or piece.quoted or (len(chunks) == 1 and type(piece.text) is not str):
+            elif chunk or piece.quoted or is_unset_credential(piece.text):
                 text = piece.text if len(chunks) == 1 else piece_of(chunk, piece.text)
                 fields[-1].append(Piece(text, piece.quoted))
                 after_blank = False

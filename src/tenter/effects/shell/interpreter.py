@@ -111,7 +111,7 @@ class Shell:
             for end in states if isinstance(node, syntax.Command) else ():
                 if end.status is False and "errexit" in end.options:
                     end.jump = end.jump or "exit"
-            states = merge(states)
+            states = merge(states, coarse=len(states) > 1 and call.trace.is_busy)
         return states
 
     def _if(self, node: Node, state: State, call: Call) -> list[State]:

@@ -1,87 +1,97 @@
-"""Loops. A long one is followed turn by turn only if its turns reach files."""
+"""Loops. Once one has gone on for long, a turn with unknown values shows what the rest can do."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from tenter.effects.call import Call
-from tenter.effects.model import UNKNOWN, Opaque, Run
+from tenter.effects.model import UNKNOWN, Opaque, Read, Run, Search
 from tenter.effects.shell.state import State, merge
 from tenter.effects.shell.syntax import For, Node, While
 from tenter.effects.streams import Stream, concatenate, mark
+from tenter.project.secrets import Secrets
 
 if TYPE_CHECKING:
     from tenter.effects.shell.interpreter import Shell
 
-SKIMMING = "skimming"  # an option of ours: `read` gives an unknown line
-_PLAIN_TURNS = 64  # before one turn with unknown values is tried in place of the rest
+_PLAIN_TURNS = 64
 _UNSURE_TURNS = 2
+
+# Which of the remaining turns must still be followed: none, those for secret files, or all.
+_Rest = Literal["none", "secret", "all"]
+
+
+def may_be_secret(call: Call, name: str) -> bool:
+    return call.kind(name) == "folder" or call.project.cached(Secrets).holds(call.path(name))
 
 
 def run_for(shell: "Shell", loop: For, state: State, call: Call) -> list[State]:
     items = shell.expander(state, call).arguments(loop.words)
     state.status = True
     going, done = [state], list[State]()
+    rest: _Rest | None = None
+    here = call.child(cwd=state.cwd)
     for turn, item in enumerate(items):
-        if going and _is_time_to_try(turn, call):
-            counting = all(rest.isdigit() for rest in items[turn:])
+        if going and rest is None and _is_long(turn, call):
+            counting = all(each.isdigit() for each in items[turn:])
             probe = going[0].fork(None)
             probe.assign(loop.name, "1" + UNKNOWN if counting else mark(UNKNOWN, bulk=True))
-            if _stands_for_the_rest(shell, loop.body, probe, call, regardless=counting):
+            rest = _try_turn(shell, loop.body, probe, call, is_last=counting)
+            if rest != "all":
                 going[0].forget_differences(probe)
-                break
-        for each in going:
-            each.assign(loop.name, item)
-        going = _carry_on(shell.run_all(loop.body, going, call), done)
+        if rest == "none":
+            break
+        if rest != "secret" or may_be_secret(here, item):
+            for each in going:
+                each.assign(loop.name, item)
+            going = _carry_on(shell.run_all(loop.body, going, call), done)
     return merge(done + going)
 
 
 def run_while(shell: "Shell", loop: While, state: State, call: Call) -> list[State]:
     going, done = [state], list[State]()
+    rest: _Rest | None = None
     turn = unsure_turns = 0
-    while going and unsure_turns < _UNSURE_TURNS:
+    while going and unsure_turns < _UNSURE_TURNS and rest != "none":
         before = going[0].fork(True)
-        passed: list[State] = []
-        for each in going:
-            holds, fails = shell.branch(loop.condition, each, call)
-            unsure_turns += bool(holds and fails) and each is going[0]
-            passed += holds
-            done = merge(done + [end.fork(True) for end in fails])
+        outcomes = [shell.branch(loop.condition, each, call) for each in going]
+        unsure_turns += all(outcomes[0])
+        done += [end.fork(True) for _, fails in outcomes for end in fails]
+        passed = [each for holds, _ in outcomes for each in holds]
+        consumed = passed[0].consumed.items() if passed else ()
+        inputs = frozenset(s for s, offset in consumed if before.consumed.get(s) != offset)
         going = _carry_on(shell.run_all(loop.body, passed, call), done)
-        if loop.step:
-            going = shell.run_all(loop.step, going, call)
+        going = shell.run_all(loop.step, going, call) if loop.step else going
         turn += 1
-        if going and going[0].fork(True) == before:
+        if not going or going[0].fork(True) == before:
             break
-        if going and _is_time_to_try(turn, call):
-            reading = going[0].consumed != before.consumed
+        if rest is None and _is_long(turn, call):
             probe = going[0].fork(None)
             probe.forget_differences(before)
-            probe.options |= {SKIMMING}
+            probe.unreadable |= inputs
             shell.run(loop.condition, probe, call)
-            if _stands_for_the_rest(shell, loop.body, probe, call, regardless=not reading):
-                going[0].forget_differences(before)
-                break
+            rest = _try_turn(shell, loop.body, probe, call, is_last=not inputs)
+            for each in going if rest != "all" else ():
+                each.forget_differences(before)
+                each.skimmed |= inputs
     return merge(done + going)
 
 
-def _is_time_to_try(turn: int, call: Call) -> bool:
-    return turn == _PLAIN_TURNS or (turn == 1 and call.trace.is_busy)
+def _is_long(turn: int, call: Call) -> bool:
+    return turn >= _PLAIN_TURNS or (turn > 0 and call.trace.is_busy)
 
 
-def _stands_for_the_rest(
-    shell: "Shell", body: Node, probe: State, call: Call, *, regardless: bool
-) -> bool:
-    """Try a turn with unknown values. Its effects are dropped if the real values matter."""
+def _try_turn(shell: "Shell", body: Node, probe: State, call: Call, *, is_last: bool) -> _Rest:
+    """Its effects stand for those of the turns that are not followed."""
     effects = call.trace.effects
     start = len(effects)
     printed: list[Stream] = []
     shell.run(body, probe, call.child(stdout=printed.append))
     output = concatenate(printed)
-    reaches_files = any(not isinstance(effect, Run | Opaque) for effect in effects[start:])
-    if regardless or not (reaches_files or output.origins):
-        call.print(output)
-        return True
-    del effects[start:]
-    return False
+    notable = [effect for effect in effects[start:] if not isinstance(effect, Run | Opaque)]
+    if not is_last and not all(isinstance(effect, Read | Search) for effect in notable):
+        del effects[start:]
+        return "all"
+    call.print(output)
+    return "secret" if not is_last and (notable or output.origins) else "none"
 
 
 def _carry_on(states: list[State], done: list[State]) -> list[State]:

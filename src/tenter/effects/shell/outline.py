@@ -27,7 +27,7 @@ from tenter.effects.shell.syntax import (
 _END = r"(?![^\s;&|<>()])"
 _KEYWORD = re.compile(
     rf"(if|then|elif|else|fi|while|until|do|done|for|select|case|esac|function|coproc"
-    rf"|[{{}}!]|\[\[|time(?:[ \t]+-p)?(?=[ \t]+[^-\s;&|<>])){_END}"
+    rf"|[{{}}!]|\[\[|time(?:[ \t]+-p)?(?=[ \t]+[^-\s;&|])){_END}"
 )
 _IN = re.compile(rf"in{_END}")
 _ESAC = re.compile(rf"(?=esac{_END})")

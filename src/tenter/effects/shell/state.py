@@ -45,6 +45,8 @@ class State(Struct, kw_only=True):
     folders: tuple[Path, ...] = ()  # of pushd
     inputs: Mapping[str, Stream] = {}  # by descriptor, from 3 up
     consumed: Mapping[Stream, int] = {}  # how far `read` has got
+    unreadable: frozenset[Stream] = frozenset()  # `read` gives an unknown line of these
+    skimmed: frozenset[Stream] = frozenset()  # ...and only the lines that name secret files
     jump: str = ""  # exit, return, break or continue
     levels: int = 0  # of loops that the jump has still to leave
 
@@ -114,16 +116,18 @@ def as_array(items: Iterable[str]) -> Array:
     return {str(index): item for index, item in enumerate(items)}
 
 
-def merge(states: list[State]) -> list[State]:
-    """The distinct states. Past a limit, the values that differ become unknown instead."""
+def merge(states: list[State], *, coarse: bool = False) -> list[State]:
+    """The distinct states. If `coarse`, or past a limit, values that differ become unknown."""
     if len(states) < 2:
         return states
     kept: list[State] = []
     for state in states:
         twin = next((k for k in kept if astuple(k)[1:] == astuple(state)[1:]), None)
-        if twin is None and len(kept) >= MAX_WORLDS:
+        is_full = len(kept) >= MAX_WORLDS
+        if twin is None and (coarse or is_full):
             alike = [k for k in kept if k.jump == state.jump]
-            twin = next((k for k in alike if k.cwd == state.cwd), alike[-1] if alike else None)
+            nearest = alike[-1] if alike and is_full else None
+            twin = next((k for k in alike if k.cwd == state.cwd), nearest)
         if twin is None:
             kept.append(state)
         else:

@@ -6,7 +6,7 @@ from tenter.effects.model import UNKNOWN
 from tenter.effects.options import Options, parse_options
 from tenter.effects.shell.builtins.interface import Builtin, Builtins
 from tenter.effects.shell.fields import Piece, join, separator, split_fields
-from tenter.effects.shell.loops import SKIMMING
+from tenter.effects.shell.loops import may_be_secret
 from tenter.effects.shell.state import as_array
 from tenter.effects.streams import Stream, mark, piece_of
 
@@ -18,8 +18,12 @@ def read(builtin: Builtin) -> None:
     names = options.operands or ["REPLY"]
     start = state.consumed.get(stream, 0)
     stop = stream.text.find(end, start)
+    while (
+        stream in state.skimmed and stop >= 0 and not may_be_secret(call, stream.text[start:stop])
+    ):
+        start, stop = stop + 1, stream.text.find(end, stop + 1)
     line = stream.text[start : stop if stop >= 0 else None]
-    unknown = SKIMMING in state.options or (stop < 0 and UNKNOWN in line) or options.has("-p -n")
+    unknown = stream in state.unreadable or (stop < 0 and UNKNOWN in line) or options.has("-p -n")
     if unknown:
         call.status = None
         for name in (*names, *options.values("-a")):
