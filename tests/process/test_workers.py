@@ -67,6 +67,14 @@ def test_a_dead_worker_is_replaced_and_only_a_fresh_ones_failure_counts(lease):
         ask(lease, "1 / 0")
 
 
+def test_a_request_with_side_effects_is_not_repeated(lease, tmp_path):
+    workers.enable()
+    ask(lease)
+    with lease() as worker, pytest.raises(workers.WorkerError):
+        worker.ask({"code": "open('log', 'ab', 0).write(b'x'); 1 / 0"}, int, 60, retry=False)
+    assert (tmp_path / "log").read_text() == "x"
+
+
 def test_a_slow_worker_is_killed(lease):
     workers.enable()
     pid = ask(lease)

@@ -140,6 +140,14 @@ def test_odd_names_are_only_names(agent, box, name):
     assert not (box.root / "pwned").exists()
 
 
+def test_many_files_in_one_call(agent, box):
+    names = [f"src/{n}.py" for n in range(12)]
+    agent.start(uses("ruff"), {**RUFF, **dict.fromkeys(names, "x = old\n")})
+    told = agent.shell("sed -i.bak s/x/y/ src/*.py; echo 'z=new' >> src/7.py; rm src/*.bak")
+    assert told == "ruff failed:\nsrc/7.py:2: F821 Undefined name `new`"
+    assert box.read("src/7.py") == "y = old\nz = new\n"
+
+
 def test_excluded_files_are_left_alone(agent, box):
     agent.start(uses("ruff"), {"ruff.toml": 'extend-exclude = ["generated"]\n'})
     assert agent.write("generated/api.py", "x=nope\n") == ""

@@ -50,7 +50,7 @@ class ImportGraph:
         yield module.name
 
 
-@functools.lru_cache(maxsize=8192)
+@functools.lru_cache(maxsize=2**15)
 def _imported(root: Path, name: str, found: Stamp) -> tuple[str, ...]:
     """Importing `a.b` imports `a` too. A relative import is named from the project's root."""
     text = (root / name).read_text("utf-8-sig", "replace") if found else ""

@@ -1,8 +1,8 @@
 """The ways in which presets drive a tool through its command line."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +16,8 @@ from tenter.process.run import Finished
 Argv = tuple[str, ...]
 Select = Callable[[Job, View], Sequence[Path]]  # what `{files}` stands for
 
-_FEW = 4
+_FEW = 8  # more files than this are given to a tool together
+_DIFF_HEADING = re.compile(r"^--- |:cell \d+$")
 
 
 class Reported(NamedTuple):
@@ -54,6 +55,18 @@ class Filter(Struct, frozen=True):
 
     argv: Argv
     unparsable: str  # a pattern in the output that blames the content rather than the tool
+    survey: Argv = ()  # prints the name of each of `{files}` that it would change, on a line
+
+    def suspects(self, job: Job, view: View) -> list[Path]:
+        if not self.survey or len(view.paths) <= _FEW:
+            return view.paths
+        with job.place(view, whole=False) as place:
+            runs = job.run_on(self.survey, view.paths, place)
+        if any(done.stderr for done in runs):
+            return view.paths  # each on its own will show whose fault that is
+        lines = (line for done in runs for line in os.fsdecode(done.stdout).splitlines())
+        named = {job.real_path(_DIFF_HEADING.sub("", line), place) for line in lines}
+        return [path for path in view.paths if path in named]
 
     def rewrite(self, job: Job, path: Path, content: bytes) -> bytes | None:
         done = job.run(self.argv, file=path, stdin=content)
@@ -73,20 +86,13 @@ class FileLinter(Struct, frozen=True):
     reads_tree = False
 
     def findings(self, job: Job, view: View) -> list[Finding]:
-        saved = [path for path in view.paths if path not in view.overlay]
-        together = saved if len(saved) > _FEW else []
-        runs = job.run_on(self.on_disk, together, job.here) if together else []
-        found = [each for done in runs for each in _findings(job, self.parse, done, job.here)]
-
-        def alone(path: Path) -> list[Finding]:
-            done = job.run(self.argv, file=path, stdin=view.files[path] or b"")
-            return _findings(job, self.parse, done, job.here, path)
-
-        apart = sorted(set(view.paths).difference(together))
-        if len(apart) <= 1:
-            return found + [each for path in apart for each in alone(path)]
-        with ThreadPoolExecutor(_FEW) as pool:
-            return found + [each for some in pool.map(alone, apart) for each in some]
+        if len(view.paths) > _FEW:
+            together = TreeLinter(self.on_disk, self.parse, changed_files, reads_tree=False)
+            return together.findings(job, view)
+        runs = {p: job.run(self.argv, file=p, stdin=content) for p, content in view.sources.items()}
+        return [
+            f for p, done in runs.items() for f in _findings(job, self.parse, done, job.here, p)
+        ]
 
 
 class TreeLinter(Struct, frozen=True):

@@ -11,13 +11,13 @@ from msgspec import Struct, structs
 
 from tenter.config.checks import Moment
 from tenter.errors import TenterError
-from tenter.hooks.checks import novelty, report
+from tenter.hooks.checks import report
 from tenter.hooks.checks.check import Check
 from tenter.hooks.checks.commands import Command, located, output_findings
-from tenter.hooks.checks.formatting import formatted, replace_if_unchanged, transformed, was_clean
+from tenter.hooks.checks.formatters import reformat, unformatted
 from tenter.hooks.checks.job import Job
 from tenter.hooks.checks.linting import Linting
-from tenter.hooks.checks.model import Edit, Finding, Outcome, OutOfTimeError, Result, View
+from tenter.hooks.checks.model import Edit, Outcome, OutOfTimeError, Result, View
 from tenter.hooks.checks.work import Work, reread
 from tenter.process.command import FILES
 
@@ -54,7 +54,7 @@ def format_edits(checks: Sequence[Check], work: Work, latest: float) -> list[Res
     results: list[Result] = []
     for check in (check for check in checks if check.preset.formatter and check.rewrites):
         for task in _tasks([check], reread(work.edits) if results else work.edits, "edit"):
-            results.append(_attempt(_format, work, latest, task))
+            results.append(_attempt(reformat, work, latest, task))
     return results
 
 
@@ -119,24 +119,6 @@ def _attempt(step: Step, work: Work, latest: float, task: Task) -> Result:
     return Result(check.config, name + where, outcome, text.strip(), time.monotonic() - started)
 
 
-def _format(job: Job, work: Work, edits: list[Edit]) -> str:
-    formatter = job.check.preset.formatter
-    assert formatter and work.rewriting
-    for edit in (edit for edit in edits if edit.held and edit.after and edit.sure):
-        after = edit.after or b""
-        rewrite = functools.partial(formatter.rewrite, job, edit.path)
-        if (content := formatted(after, edit.before, rewrite, _earlier(edit, work))) != after:
-            with work.rewriting([edit.path]):
-                replace_if_unchanged(edit.path, after, content)
-    return ""
-
-
-def _earlier(edit: Edit, work: Work) -> Iterator[bytes | None]:
-    """A file that was clean when the turn began may have been unparsable since."""
-    past = work.history() if work.history else []
-    yield from (earlier.before for earlier in past if earlier.path == edit.path and earlier.held)
-
-
 def _check(job: Job, work: Work, edits: list[Edit]) -> str:
     check, preset = job.check, job.check.preset
     work = structs.replace(work, overlay={p: c for p, c in work.overlay.items() if check.covers(p)})
@@ -149,25 +131,12 @@ def _check(job: Job, work: Work, edits: list[Edit]) -> str:
         return "" if output is None else _shown(output or "failed", job, work)
     findings = Linting(job, preset.linter, work, edits).findings() if preset.linter else []
     if _judges_format(check, work):
-        findings += _unformatted(job, edits)
+        findings += unformatted(job, work, edits)
     return report.list_findings(findings, job.project, work.limit)
 
 
 def _shown(output: str, job: Job, work: Work) -> str:
     return (report.excerpt if work.limit else report.masked)(output, job.project)
-
-
-def _unformatted(job: Job, edits: list[Edit]) -> Iterator[Finding]:
-    formatter = job.check.preset.formatter
-    assert formatter
-    for edit in (edit for edit in edits if edit.held and edit.after):
-        rewrite = functools.partial(formatter.rewrite, job, edit.path)
-        whole = transformed(edit.after or b"", rewrite)
-        if whole is None or whole == edit.after:
-            continue
-        if was_clean([edit.before], rewrite):
-            line = min(novelty.edited_lines(whole, edit.after or b""), default=-1) + 1
-            yield Finding(edit.path, line, "", "not formatted")
 
 
 def _run_command(job: Job, command: Command, work: Work, edits: list[Edit]) -> str:

@@ -54,7 +54,8 @@ class Worker:
     def pid(self) -> int | None:
         return self._process.pid if self._process else None
 
-    def ask(self, request: object, result: type[T], timeout: float) -> T:
+    def ask(self, request: object, result: type[T], timeout: float, *, retry: bool = True) -> T:
+        """Turn `retry` off for a request that must not be carried out twice."""
         if any(stamp(path) != seen for path, seen in self._watched.items()):
             self.stop()
         was_warm = self._process is not None
@@ -62,7 +63,7 @@ class Worker:
         try:
             return msgspec.convert(self._exchange(request, timeout), result)
         except WorkerError:
-            if not was_warm:
+            if not (was_warm and retry):
                 raise
         # Only a fresh process's failure counts, so that warmth never changes an answer.
         return self.ask(request, result, timeout - (time.monotonic() - started))

@@ -26,6 +26,12 @@ def test_gofmt_and_vet(agent, box):
     assert "old.go" not in told
 
 
+def test_gofmt_on_many_files(box):
+    files = {f"{n}.go": "package a\n" for n in range(12)} | {"7.go": "package   a\n"}
+    box.commit({"tenter.toml": uses("gofmt"), **files})
+    assert box.tenter("check", "--all").stdout.splitlines()[1:] == ["7.go:1: not formatted"]
+
+
 def test_go_test_after_an_edit_takes_the_packages_that_depend_on_it(agent):
     failing = 'package {0}\n\nimport "testing"\n\nfunc Test_{0}(t *testing.T) {{ t.Fail() }}\n'
     tests = {f"{name}/{name}_test.go": failing.format(name) for name in ("cart", "old")}

@@ -30,7 +30,9 @@ PRESETS = {
         files=_FILES,
         on=("edit", "commit"),
         evidence=_MODULE,
-        formatter=Filter(("gofmt",), unparsable="<standard input>:"),
+        formatter=Filter(
+            ("gofmt",), unparsable="<standard input>:", survey=("gofmt", "-l", "{files}")
+        ),
     ),
     "go-vet": Preset(
         program="go",

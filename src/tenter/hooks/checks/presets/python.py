@@ -132,6 +132,7 @@ PRESETS = {
         formatter=Filter(
             ("ruff", "format", "--force-exclude", "--stdin-filename={file}"),
             unparsable=r"\Aerror: Failed to (parse|read)",
+            survey=("ruff", "format", "--force-exclude", "--no-cache", "--diff", "-q", "{files}"),
         ),
         linter=FileLinter(
             (*_RUFF_LINT, "--stdin-filename={file}"), (*_RUFF_LINT, "{files}"), _ruff_findings

@@ -29,8 +29,10 @@ FAITHFUL_JINJA = re.compile(
     r"\{\{-?\s*(ref|source|config|this)\b|\{%-?\s*(if is_incremental\(\)|else|endif)\s*-?%\}"
 )
 
+Finding = tuple[str, int, str, str, bool]  # path, line, code, message, fixable
+
 watched = {sqlfluff.__file__}
-just_found_clean: set[tuple[str, str]] = set()
+foreseen: dict[tuple[str, str], list[Finding]] = {}
 
 
 def noting_reads(read: Callable[..., Any]) -> Callable[..., Any]:
@@ -69,7 +71,7 @@ def is_safe(code: str, config: FluffConfig) -> bool:
 
 
 @functools.lru_cache(maxsize=64)
-def findings(path: str, text: str) -> list[tuple[str, int, str, str, bool]]:
+def findings(path: str, text: str) -> list[Finding]:
     linter, parsed = parse(path, text)
     linted = linter.lint_parsed(parsed, linter.get_rulepack(config=parsed.config))
     violations = linted.get_violations()
@@ -99,12 +101,18 @@ def fixed(path: str, text: str) -> str:
     safe.rules = [rule for rule in safe.rules if is_safe(rule.code, parsed.config)]
     linted = linter.lint_parsed(parsed, safe, fix=True)
     result: str = linted.fix_string()[0]
-    # It is linted next, and parsing is most of that work: the fixed tree is at hand.
-    if linted.tree.raw == result:
+    # It is linted next, and parsing is most of that work. The fixed tree can confirm a guess.
+    left = [each for each in findings(path, text) if not each[-1]]
+    if linted.tree.raw == result and (not left or words_by_line(text) == words_by_line(result)):
         options = {"fname": path, "templated_file": linted.templated_file}
-        if not linter.lint_fix_parsed(linted.tree, parsed.config, every, **options)[1]:
-            just_found_clean.add((path, result))
+        seen = linter.lint_fix_parsed(linted.tree, parsed.config, every, **options)[1]
+        if {(v.line_no, v.rule_code(), v.desc()) for v in seen} == {each[1:4] for each in left}:
+            foreseen[path, result] = left
     return result
+
+
+def words_by_line(text: str) -> list[str]:
+    return text.lower().replace(" ", "").splitlines()
 
 
 def is_wanted(path: str, text: str) -> bool:
@@ -118,8 +126,9 @@ def answer(request: dict[str, Any]) -> tuple[object, set[str]]:
     files = [(path, text) for path, text in request["files"].items() if is_wanted(path, text)]
     if request["do"] == "rewrite":
         return [fixed(*file) for file in files], watched
-    found = [each for file in files if file not in just_found_clean for each in findings(*file)]
-    just_found_clean.clear()
+    each_file = (foreseen.pop(file) if file in foreseen else findings(*file) for file in files)
+    found = [each for some in each_file for each in some]
+    foreseen.clear()
     return found, watched.union(filter(is_own, module_files()))
 
 
