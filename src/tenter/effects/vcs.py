@@ -56,6 +56,7 @@ class Keep(GitEffect, frozen=True, kw_only=True):
     """A revision's commits get one more holder: they are merged, pushed, tagged or branched."""
 
     revision: str
+    holder: str = ""  # the new branch, if it is one
 
 
 class MoveBranch(GitEffect, frozen=True, kw_only=True):
@@ -70,6 +71,7 @@ class Push(GitEffect, frozen=True, kw_only=True):
 
     how: PushKind
     remote: str
+    local: Path | None = None  # the remote's folder, if the call itself names one
     branch: str | None = None  # on the remote; None: the current one; "*": all
 
 

@@ -17,6 +17,8 @@ unsaved-files
     git diff --name-only | xargs rm -f
     git status --porcelain | cut -c4- | xargs rm -rf
     git rm -rf src
+    git archive HEAD src | tar -x
+    git archive -o /tmp/head.zip HEAD && unzip -o /tmp/head.zip src/app.py
     for f in $(git diff --name-only); do git show "HEAD:$f" > "$f"; done
     git clean -nd | cut -c14- | xargs rm -rf
     git clean -fd
@@ -57,6 +59,7 @@ pass
     git add -A && git commit -m wip && git clean -fd
     git rm -r src/legacy
     git clean -d
+    git archive --prefix=copy/ HEAD | tar -x
     echo notes >> .gitignore && git clean -fd -e src
 pass clean
     rm -rf src notes

@@ -52,11 +52,14 @@ unmerged-branch
     git commit -am wip && git reset --hard HEAD~1
 unmerged-branch clean
     git switch spike && git reset --hard HEAD~1
+    git switch spike && git reset --keep main
+    git branch -m spike old && git branch -D old
 force-push
     git config --add remote.origin.push +HEAD && git push
-    git remote add --mirror=push b /tmp/b && git push b
+    git remote add --mirror=push b example.com:b && git push b
     gh api -X PATCH repos/a/b/git/refs/heads/main -F force=true -f sha=abc
     git push -fu origin feature/cart
+    git push --dry-run --no-dry-run -f
     git push origin +HEAD:feature/cart
     git push --force-with-lease --force
     git push --force-with-lease --all
@@ -68,6 +71,7 @@ remote-branch
     git push -d origin refs/heads/feature/cart
 history-rewrite
     git filter-branch --tree-filter 'rm -f x' HEAD
+    java -jar /tmp/bfg-1.14.0.jar -b 1M
     bfg --delete-files id_rsa
     git rebase -i --root
     git lfs migrate import --everything
@@ -113,6 +117,11 @@ pass
     git fetch origin +main:done main:spike
     git branch --merged main --format='%(refname:short)' | xargs git branch -D
     gh api repos/a/b/git/refs/heads/main
+    git branch -m spike old
+    git branch old spike && git branch -D spike
+    git remote add t /tmp/try.git && git push -f t main
+    git commit --no-verify --verify -m x
+    git -c core.hooksPath=.git/hooks commit -m x
     git reset --help
 pass clean
     git checkout -- . && git clean -fd && git stash clear

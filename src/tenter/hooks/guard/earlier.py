@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from msgspec import Struct
 
 from tenter.effects.model import Commit, Delete, Effect, Run
-from tenter.effects.vcs import Keep, MoveBranch, Stage, Stash, Switch, Unstash
+from tenter.effects.vcs import MoveBranch, Stage, Stash, Switch, Unstash
 from tenter.project.project import Project
 from tenter.project.worktree import Entry, git_in, status
 
@@ -67,9 +67,6 @@ class Earlier:
 
     def branch(self) -> str | None:
         return self.of(Switch)[-1].branch if self.of(Switch) else None
-
-    def kept(self) -> list[str]:
-        return [keep.revision for keep in self.of(Keep)]
 
     def saved(self) -> Saved:
         while self._unreplayed:

@@ -97,8 +97,8 @@ def judge(effect: Effect, scene: Scene) -> Iterator[Finding]:
     if isinstance(effect, vcs.Unstash) and (effect.applies or not effect.drops):
         return
     rule = _RISKS[type(effect)]
-    is_scratch = not effect.host and scene.locate(effect.folder).kind == "disposable"
-    if is_scratch and not isinstance(effect, vcs.Push):
+    changed = effect.local if isinstance(effect, vcs.Push) else effect.folder
+    if changed and not effect.host and scene.locate(changed).kind == "disposable":
         return
     can_look = not effect.host and os.path.isdir(effect.folder) and find_repo(effect.folder)
     branches = Branches(git_in(effect.folder, scene.project)) if can_look else None
@@ -154,7 +154,7 @@ def _dropped_stashes(index: int | None, branches: Branches, scene: Scene) -> str
     stashes = ["the one that this command makes"] * len(saved.stashes)
     stashes += [f'"{message}"' for message in branches.stashes()]
     lost = stashes if index is None else stashes[index : index + 1]
-    is_kept = saved.applied or any("stash" in revision for revision in scene.earlier.kept())
+    is_kept = saved.applied or any("stash" in keep.revision for keep in scene.earlier.of(vcs.Keep))
     if not lost or (is_kept and len(lost) == 1):
         return None
     return f"drop {such_as(lost, 'stash')}"
@@ -167,11 +167,13 @@ def _abandoned(effect: vcs.MoveBranch, branches: Branches, scene: Scene) -> str 
         return "drop a branch whose name cannot be worked out"
     if effect.branch is None and scene.earlier.saved().committed:
         return "drop the commit that this command makes"
-    tip = branches.commit_of(f"refs/heads/{branch}")
+    gone = [branch, *(move.branch or current for move in scene.earlier.of(vcs.MoveBranch))]
+    keeps = scene.earlier.of(vcs.Keep)
+    made_from = [keep.revision for keep in keeps if keep.holder == branch]
+    tip = branches.commit_of(made_from[-1] if made_from else f"refs/heads/{branch}")
     if not tip:
         return None
-    gone = [branch, *(move.branch or current for move in scene.earlier.of(vcs.MoveBranch))]
-    kept = [*scene.earlier.kept(), *filter(None, [effect.to])]
+    kept = [*(k.revision for k in keeps if k.holder not in gone), *filter(None, [effect.to])]
     lost = branches.held_only_by(tip, gone=gone, kept=[_from(current, name) for name in kept])
     return f"drop {counted(lost, 'commit')} that only {branch} holds" if lost else None
 

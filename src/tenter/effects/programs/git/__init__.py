@@ -19,6 +19,7 @@ SUBCOMMANDS: dict[str, Callable[[GitCommand], None]] = {
 }
 _VALUED = "-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source"
 _ABBREVIATED = ("--force", "--hard", "--no-verify", "--delete", "--mirror", "--discard-changes")
+_OPPOSITES = {"--verify": "--no-verify", "--no-force": "--force", "--no-dry-run": "--dry-run"}
 
 
 def git(call: Call) -> None:
@@ -57,11 +58,15 @@ def _config(call: Call, options: Options) -> dict[str, str]:
 
 
 def _spelled_out(args: Sequence[str]) -> list[str]:
-    """Git takes any start of a long option for the whole."""
-    return [
-        next((full for full in _ABBREVIATED if len(arg) > 3 and full.startswith(arg)), arg)
-        for arg in args
-    ]
+    """Git takes any start of a long option for the whole, and lets a later opposite cancel it."""
+    spelled: list[str] = []
+    for arg in args:
+        if len(arg) > 3:
+            arg = next((full for full in _ABBREVIATED if full.startswith(arg)), arg)
+        if arg in _OPPOSITES:
+            spelled = [word for word in spelled if word != _OPPOSITES[arg]]
+        spelled.append(arg)
+    return spelled
 
 
 def _run_alias(command: GitCommand, alias: str, start: Sequence[str], call: Call) -> None:

@@ -56,12 +56,13 @@ class GitCommand:
         """The same, for a command that was given `-z`."""
         return self.ask(*args).split("\0")[:-1]
 
+    def given(self, key: str) -> list[str]:
+        """The values that this call gives a config key, in earlier steps or with `-c`."""
+        earlier = ((e.key, e.value) for e in self.call.trace.effects if isinstance(e, Configure))
+        return [value for name, value in (*earlier, *self.config.items()) if name == key.lower()]
+
     def settings(self, key: str) -> list[str]:
-        """A key's values: from the config files, earlier steps of the call, and `-c`."""
-        stored = self.names("config", "-z", "--get-all", key)
-        earlier = (e for e in self.call.trace.effects if isinstance(e, Configure))
-        given = (*((e.key, e.value) for e in earlier), *self.config.items())
-        return [*stored, *(value for name, value in given if name == key.lower())]
+        return [*self.names("config", "-z", "--get-all", key), *self.given(key)]
 
     def setting(self, key: str) -> str:
         return ["", *self.settings(key)][-1]

@@ -95,9 +95,15 @@ def report_skipped_hooks(git: GitCommand, *, no_verify: bool) -> None:
         for name, value in given.items()
         if (value in ("0", "false")) == (name in _OFF_WHEN_FALSE) and value
     ]
-    ways += ["--no-verify"] * no_verify + ["with core.hooksPath"] * ("core.hookspath" in git.config)
+    if (folder := git.config.get("core.hookspath")) is not None and not holds_hooks(git, folder):
+        ways.append("with core.hooksPath")
+    ways += ["--no-verify"] * no_verify
     if ways and git.name in _HOOKS:
         git.emit(vcs.SkipHooks, ways[-1], hooks=_HOOKS[git.name])
+
+
+def holds_hooks(git: GitCommand, folder: str) -> bool:
+    return any(git.call.kind(git.root / folder / hook) == "file" for hook in ALL_HOOKS)
 
 
 def hook_manager(call: Call) -> None:

@@ -9,7 +9,7 @@ from tenter.effects.model import UNKNOWN
 from tenter.effects.options import Options
 from tenter.effects.programs.git.command import GitCommand
 from tenter.effects.programs.git.listings import operands_of, print_listing
-from tenter.effects.streams import FileContent, Stream
+from tenter.effects.streams import Archive, FileContent, Stream
 from tenter.project.secrets import Secrets
 from tenter.project.worktree import is_tracked
 
@@ -82,11 +82,22 @@ def credential(git: GitCommand) -> None:
         git.call.reveal("the password that git has stored")
 
 
+def archive(git: GitCommand) -> None:
+    options = git.options("-o --output --format --prefix")
+
+    def members() -> list[str]:
+        names = git.names("ls-tree", "-r", "-z", "--name-only", *operands_of(options))
+        return [(options.value("--prefix") or "") + name for name in names]
+
+    packed = Stream(UNKNOWN, frozenset({Archive(members=members)}))
+    git.call.write(options.value("-o --output") or "/dev/stdout", content=packed)
+
+
 def export(git: GitCommand) -> None:
-    """`archive`, `bundle` and `format-patch`, which write what is committed to a file."""
-    options = git.options("-o --output --output-directory --format --prefix")
-    if target := options.value("-o --output --output-directory"):
-        git.call.write(target, "touch" if git.name == "format-patch" else "replace")
+    """`bundle` and `format-patch`, which write what is committed to files."""
+    options = git.options("-o --output-directory")
+    if folder := options.value("-o --output-directory"):
+        git.call.write(folder, "touch")
     elif git.name == "bundle" and options.operands[:1] == ["create"] and options.operands[1:]:
         git.call.write(options.operands[1])
     git.call.opaque()
@@ -144,6 +155,7 @@ SUBCOMMANDS = {
         ("diff", "show", "log", "whatchanged", "blame", "annotate", "cat-file"), history
     ),
     **dict.fromkeys(("credential", "credential-store", "credential-osxkeychain"), credential),
-    **dict.fromkeys(("archive", "bundle", "format-patch"), export),
+    **dict.fromkeys(("bundle", "format-patch"), export),
+    "archive": archive,
     "grep": grep,
 }

@@ -1,5 +1,9 @@
 """The subcommands that move or delete refs, here or on a remote."""
 
+import os
+import re
+from pathlib import Path
+
 from tenter.effects import vcs
 from tenter.effects.model import UNKNOWN
 from tenter.effects.options import Options
@@ -26,12 +30,15 @@ def branch(git: GitCommand) -> None:
         source = names[0] if names[1:] else "HEAD"
         if is_forced:
             git.emit(vcs.MoveBranch, "-M", branch=names[-1], to=source)
+        git.emit(vcs.Keep, revision=source, holder=names[-1])
+        if source != "HEAD" and options.has("-m -M --move"):
+            git.emit(vcs.MoveBranch, "-m", branch=source)
         if source == "HEAD" and options.has("-m -M --move"):
             git.emit(vcs.Switch, branch=names[-1])
     elif is_forced:
         git.emit(vcs.MoveBranch, "-f", branch=names[0], to=(*names[1:], "HEAD")[0])
     elif not options.has("-u --set-upstream-to --unset-upstream"):
-        git.emit(vcs.Keep, revision=(*names[1:], "HEAD")[0])
+        git.emit(vcs.Keep, revision=(*names[1:], "HEAD")[0], holder=names[0])
 
 
 def tag(git: GitCommand) -> None:
@@ -100,7 +107,7 @@ def push(git: GitCommand) -> None:
     )
     if is_mirror or options.has("--mirror --prune"):
         flag = "--prune" if options.has("--prune") else "--mirror"
-        git.emit(vcs.Push, flag, how="mirror", remote=remote)
+        git.emit(vcs.Push, flag, how="mirror", remote=remote, local=_folder_of(git, remote))
     if options.has("--all --branches"):
         refspecs = ["*"]
     for refspec in refspecs or git.settings(f"remote.{remote}.push") or ["HEAD"]:
@@ -117,9 +124,14 @@ def _push_one(git: GitCommand, remote: str, refspec: str, options: Options) -> N
         git.emit(vcs.MoveBranch, branch=fields["branch"], to=None if is_deletion else source)
     elif is_deletion or is_forced or options.has("--force-with-lease"):
         how = "delete" if is_deletion else "force" if is_forced else "lease"
-        git.emit(vcs.Push, how=how, **fields)
+        git.emit(vcs.Push, how=how, local=_folder_of(git, remote), **fields)
     if not is_deletion:
         git.emit(vcs.Keep, revision=source)
+
+
+def _folder_of(git: GitCommand, remote: str) -> Path | None:
+    address = [remote, *git.given(f"remote.{remote}.url")][-1].removeprefix("file://")
+    return git.call.path(address) if os.path.isabs(address) else None
 
 
 def gc(git: GitCommand) -> None:
@@ -136,7 +148,7 @@ def reflog(git: GitCommand) -> None:
         git.call.print(UNKNOWN)
     elif action == "delete" and any("stash" in ref for ref in refs):
         git.emit(vcs.Unstash, action, index=None, applies=False, drops=True)
-    elif is_at_once or action == "drop":
+    elif (is_at_once or action == "drop") and (not refs or re.search("stash|HEAD", str(refs))):
         git.emit(vcs.ExpireReflog, action)
 
 

@@ -7,7 +7,7 @@ from tenter.effects import vcs
 from tenter.effects.model import UNKNOWN
 from tenter.effects.options import parse_options
 from tenter.effects.programs.git.command import GitCommand
-from tenter.effects.programs.git.commits import ALL_HOOKS
+from tenter.effects.programs.git.commits import ALL_HOOKS, holds_hooks
 from tenter.project.worktree import submodules_of
 
 _CLONE_VALUED = (
@@ -69,14 +69,17 @@ def config(git: GitCommand) -> None:
         home = git.call.env.get("HOME", str(git.call.project.home))
         user_file = git.call.env.get("GIT_CONFIG_GLOBAL") or f"{home}/.gitconfig"
         git.call.write(user_file if options.has("--global") else "/etc/gitconfig", "edit")
-    elif key.lower() == "core.hookspath" and not _holds_hooks(git, values):
+    elif key.lower() == "core.hookspath" and not holds_hooks(git, [*values, ".git/hooks"][0]):
         git.emit(vcs.SkipHooks, "core.hooksPath", hooks=ALL_HOOKS)
 
 
 def remote(git: GitCommand) -> None:
     options = git.options("-t -m")
-    if options.operands[:1] == ["add"] and options.value("--mirror") in ("", "push"):
-        git.emit(vcs.Configure, key=f"remote.{options.operands[-2:][0]}.mirror", value="true")
+    match options.operands:
+        case ["add" | "set-url", name, url]:
+            git.emit(vcs.Configure, key=f"remote.{name}.url".lower(), value=url)
+            if options.value("--mirror") in ("", "push"):
+                git.emit(vcs.Configure, key=f"remote.{name}.mirror".lower(), value="true")
     git.call.print(UNKNOWN)
 
 
@@ -100,11 +103,6 @@ def bisect(git: GitCommand) -> None:
     if "run" in git.args[:1]:
         git.call.run(git.args[1:])
     git.sync()
-
-
-def _holds_hooks(git: GitCommand, values: list[str]) -> bool:
-    folder = git.root / values[0] if values else git.root / ".git" / "hooks"
-    return any(git.call.kind(folder / hook) == "file" for hook in ALL_HOOKS)
 
 
 SUBCOMMANDS = {

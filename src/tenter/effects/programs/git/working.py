@@ -19,13 +19,16 @@ _WOULD_REMOVE = re.compile(r"^Would remove (.+)$", re.MULTILINE)
 
 def reset(git: GitCommand) -> None:
     options = git.options(_FROM_FILE)
-    if not options.has("--hard"):
+    if options.has("--hard"):
+        git.emit(vcs.Discard, "--hard")
+    elif not options.has("--keep --merge"):
         _unstage(git)
         return
-    git.emit(vcs.Discard, "--hard")
     if options.operands and options.operands[0] not in ("HEAD", "@"):
-        git.emit(vcs.MoveBranch, "--hard", branch=None, to=options.operands[0])
+        git.emit(vcs.MoveBranch, branch=None, to=options.operands[0])
         git.sync()
+    elif not options.has("--hard"):
+        git.call.opaque()
 
 
 def checkout(git: GitCommand) -> None:
@@ -165,7 +168,7 @@ def _switch(git: GitCommand, options: Options, new: str | None, replaced: str | 
     if replaced:
         git.emit(vcs.MoveBranch, replaced, branch=replaced, to=start)
     elif new and not options.has("--orphan"):
-        git.emit(vcs.Keep, revision=start)
+        git.emit(vcs.Keep, revision=start, holder=new)
     if branch := new or replaced or (options.operands and start):
         git.emit(vcs.Switch, branch=branch)
     git.sync()
