@@ -6,6 +6,7 @@ from tests.hooks.guard.table import verdicts
 @verdicts(r"""
 secret-read
     cat .ENV
+    duckdb -c "from read_json('secrets/*.json')"
     ./pull-settings && grep KEY .env.local
     cat src/../settings.txt
     cp .env /tmp/x && cat /tmp/x

@@ -4,7 +4,17 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tenter.effects.model import Commit, Delete, Effect, Opaque, Read, Reveal, Search, Write
+from tenter.effects.model import (
+    UNKNOWN,
+    Commit,
+    Delete,
+    Effect,
+    Opaque,
+    Read,
+    Reveal,
+    Search,
+    Write,
+)
 from tenter.effects.vcs import Stage, Unstage
 from tenter.hooks.guard.rule import Finding, Rule
 from tenter.hooks.guard.scene import Scene, verb_of
@@ -120,9 +130,7 @@ def _exposed(effect: Read | Search, scene: Scene) -> list[Path]:
     start = effect.path if isinstance(effect, Read) else effect.root
     secrets = _secrets_at(start, scene)
     if effect.host or not os.path.exists(start):
-        # It may be elsewhere, or be made by a program before this step.
-        is_absent = not (effect.host or scene.earlier.of(Opaque)) and os.path.isdir(start.parent)
-        finds_nothing = is_absent and isinstance(effect, Search)
+        finds_nothing = isinstance(effect, Search) and not effect.host and _is_absent(start, scene)
         return [start] if secrets.holds(start) and not finds_nothing else []
     if os.path.isdir(start):
         files = secrets.under(start, 4 * MAX_FOLDERS)
@@ -131,6 +139,12 @@ def _exposed(effect: Read | Search, scene: Scene) -> list[Path]:
     if isinstance(effect, Read):
         return files
     return [file for file in files if effect.reaches(file) and effect.exposes(head_of(file))]
+
+
+def _is_absent(path: Path, scene: Scene) -> bool:
+    """Not a pattern that a program expands, nor a file that an earlier program may have made."""
+    is_one_name = set(path.name).isdisjoint(f"*?[{{{UNKNOWN}")
+    return is_one_name and os.path.isdir(path.parent) and not scene.earlier.of(Opaque)
 
 
 def _secrets_at(path: Path, scene: Scene) -> Secrets:
