@@ -6,8 +6,6 @@ from msgspec import Meta
 
 from tenter.config.table import Table
 
-MAX_TIMEOUT_SECONDS = 1500  # the client allows a hook 30 minutes
-
 Moment = Literal["edit", "commit", "stop"]
 PresetName = Literal[
     "ruff",
@@ -33,7 +31,7 @@ PresetName = Literal[
     "pre-commit",
     "lint-script",
 ]
-Seconds = Annotated[float, Meta(gt=0, le=MAX_TIMEOUT_SECONDS)]
+Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 
 
 class CheckConfig(Table, frozen=True, kw_only=True):
@@ -62,7 +60,7 @@ class CheckConfig(Table, frozen=True, kw_only=True):
         bool, Meta(description="Let the agent work on, and give it the result when that is ready.")
     ] = False
     retries: Annotated[
-        int, Meta(ge=0, le=7, description="How often a failure sends the agent back on Stop.")
+        int, Meta(ge=0, description="How often a failure sends the agent back on Stop.")
     ] = 1
     rewrite: Annotated[
         bool | None,

@@ -55,6 +55,16 @@ def test_old_findings_and_old_formatting_pass_but_new_ones_never_do(agent, box):
         assert "clean.py:3: not formatted" in reason
 
 
+def test_a_huge_file_triggers_commands_but_no_preset_reads_it(agent, box):
+    count_run, count = agent.counter()
+    agent.start(uses("ruff") + runs(count_run, on=["commit"]), RUFF)
+    box.write({"huge.py": BAD * 2**17})
+    assert box.bash("git commit --allow-empty -m x").silent
+    assert not count()
+    assert box.bash("git add huge.py && git commit -m x").silent
+    assert count() == 1
+
+
 def test_the_first_commit_is_checked(agent, box):
     box.git("init")
     agent.start(uses("ruff"), {**RUFF, "a.py": BAD}, commit=False)

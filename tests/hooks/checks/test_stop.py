@@ -97,6 +97,12 @@ def test_the_part_of_long_output_that_matters_is_shown(agent):
     assert len(reason) < 3500
 
 
+def test_the_cause_is_not_crowded_out_by_the_names_of_failures(agent):
+    agent.start(runs("seq -f 'FAIL %g' 900; echo TypeError: $((6*7)); seq 900; false"))
+    agent.write("a.txt", "text")
+    assert "TypeError: 42" in agent.stop().reason
+
+
 def test_a_subagent_answers_for_its_own_changes(agent, box):
     agent.start(uses("ruff"), RUFF)
     agent.write("a.py", "x = nope\n", agent_id="writer")

@@ -8,10 +8,10 @@ import time
 
 import psutil
 
-from tenter.config.checks import MAX_TIMEOUT_SECONDS
 from tenter.hooks.checks.background import Done
 from tenter.hooks.checks.check import Check
 from tenter.hooks.checks.runner import run_checks
+from tenter.hooks.checks.session import ALL_CHECKS_SECONDS
 from tenter.process.run import kill_running
 from tenter.project.project import open_project
 from tenter.project.state import Store
@@ -25,7 +25,7 @@ def main() -> None:
         threading.Thread(target=_end_with, args=(int(client),), daemon=True).start()
     env = {**os.environ, "CLAUDE_PROJECT_DIR": str(root)}
     check = Check(config, open_project(root, env, vouched=True))
-    results = run_checks([check], work, time.monotonic() + MAX_TIMEOUT_SECONDS)
+    results = run_checks([check], work, time.monotonic() + ALL_CHECKS_SECONDS)
     Store(folder).save(Done(results))
 
 

@@ -1,4 +1,7 @@
-"""After edits: format each call's changes, then lint and test once for the batch."""
+"""After edits: format each call's changes, then lint and test once for the batch.
+
+Most calls change nothing, so here and at the gates the machinery is imported only for one that did.
+"""
 
 from tenter.hooks.changes import Changes
 from tenter.hooks.checks import background
@@ -19,11 +22,11 @@ def after_call(event: ToolEvent, context: HookContext) -> Reply | None:
     results = []
     for checks, work in session.work_on(context, changes, "edit", lambda c: c.preset.formatter):
         if len(work.edits) <= _MAX_FORMATTED_FILES:
-            results += runner.format_edits(checks, work, session.deadline(context))
+            found = runner.format_edits(checks, work, session.deadline(context))
+            linters = [check.config for check in checks if check.preset.linter]  # told by the batch
+            results += [r for r in found if r.outcome == "error" or r.check not in linters]
         ahead.start(event.tool_use_id, checks, work, session.deadline(context))
-    troubled = [result for result in results if result.outcome == "error"]
-    session.record(context, "check", troubled)
-    return Reply(notice=session.tool_notices(context, troubled))
+    return session.feedback(context, results)
 
 
 def after_batch(event: PostToolBatch, context: HookContext) -> Reply | None:

@@ -36,24 +36,17 @@ def pending_commit(
     }
     if not entries:
         return [], {}
-    added = _selected(project, commit.staged_all)
-    updated = {
-        p
-        for p in _selected(project, commit.staged_tracked) & entries.keys()
-        if entries[p].is_tracked
-    }
-    named = _selected(project, commit.only)
-    blobs = read_blobs(project, [b for e in entries.values() for b in (e.head, e.staged) if b])
+    from_disk = _taken_from_disk(project, commit, entries)
+    held = {path: entry for path, entry in entries.items() if _is_held(project, path)}
+    blobs = read_blobs(project, [b for e in held.values() for b in (e.head, e.staged) if b])
     edits, overlay = [], {}
     for path, entry in entries.items():
-        is_known = entry.is_tracked or path in added
-        if commit.only and not (path in named and is_known):
-            overlay[path] = blobs.get(entry.head)
-        elif commit.only or entry.is_saved or path in added or path in updated:
+        blob = entry.head if commit.only else entry.staged
+        if path in from_disk or (path not in held and blob != entry.head):
             edits.append(edit_on_disk(project, path, blobs.get(entry.head)))
-        else:
-            overlay[path] = blobs.get(entry.staged)
-            if entry.staged != entry.head:
+        elif path in held:
+            overlay[path] = blobs.get(blob)
+            if blob != entry.head:
                 edits.append(Edit(path, blobs.get(entry.head), overlay[path]))
     return with_moves(list(_not_merged_in(project, edits))), overlay
 
@@ -71,7 +64,7 @@ def changed_since(project: Project, base: str, checks: Sequence[Check]) -> list[
     paths = {
         p: b for p, b in paths.items() if any(c.covers(p) for c in checks) and not p.is_symlink()
     }
-    blobs = read_blobs(project, [blob for blob in paths.values() if blob])
+    blobs = read_blobs(project, [b for p, b in paths.items() if b and _is_held(project, p)])
     edits = [edit_on_disk(project, path, blobs.get(blob)) for path, blob in paths.items()]
     return with_moves([edit for edit in edits if not edit.held or _differs(edit)])
 
@@ -79,7 +72,7 @@ def changed_since(project: Project, base: str, checks: Sequence[Check]) -> list[
 def edit_on_disk(project: Project, path: Path, before: bytes | None) -> Edit:
     if not path.is_file():
         return Edit(path, before, None)
-    if path.stat().st_size > MAX_FILE_BYTES or project.cached(Secrets).holds(path):
+    if not _is_held(project, path):
         return Edit(path, b"", b"", held=False)
     return Edit(path, before, path.read_bytes())
 
@@ -97,11 +90,27 @@ def read_blobs(project: Project, ids: list[str]) -> dict[str, bytes]:
     return blobs
 
 
+def _is_held(project: Project, path: Path) -> bool:
+    """The content of a huge or secret file is never read."""
+    if not path.is_file():
+        return True
+    return path.stat().st_size <= MAX_FILE_BYTES and not project.cached(Secrets).holds(path)
+
+
 def _differs(edit: Edit) -> bool:
     """Git may convert line ends on the way to the disk."""
     if edit.before is None or edit.after is None:
         return edit.before != edit.after
     return edit.before != edit.after and edit.before != edit.after.replace(b"\r\n", b"\n")
+
+
+def _taken_from_disk(project: Project, commit: Commit, entries: dict[Path, Entry]) -> set[Path]:
+    added = _selected(project, commit.staged_all)
+    tracked = {path for path, entry in entries.items() if entry.is_tracked}
+    if commit.only:
+        return _selected(project, commit.only) & (tracked | added)
+    saved = {path for path, entry in entries.items() if entry.is_saved}
+    return saved | added | (_selected(project, commit.staged_tracked) & tracked)
 
 
 def _selected(project: Project, pathspecs: Sequence[Path]) -> set[Path]:

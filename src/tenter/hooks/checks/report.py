@@ -14,9 +14,10 @@ _TAIL = 900
 _ESCAPES = re.compile(
     r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)|[\x00-\x08\x0b-\x1f]"
 )
-_TROUBLE = re.compile(
-    r"^E  |^\s*(●|✕|×|❯|not ok\b)|\b(FAIL|FAILED|ERROR|Failed|panic|Traceback)\b"
-    r"|\w*(Error|Exception)\b|\berror[:\[ ]|^\S+:\d+:|^\s*(Expected|Received)"
+# Causes come before the names of what failed, of which there may be hundreds.
+_TROUBLE = (
+    re.compile(r"^E  |(Error|Exception)\b.*:|\berror[:\[ ]|\bpanic|^\s*(Expected|Received)"),
+    re.compile(r"^\s*(●|✕|×|not ok\b)|\b(FAIL|FAILED|ERROR|Failed|Traceback)\b|^\s*\S+:\d+:"),
 )
 
 
@@ -44,8 +45,9 @@ def excerpt(output: str, project: Project) -> str:
         return "\n".join(lines)
     tail = _fitting(reversed(range(len(lines))), lines, _TAIL)
     earlier = range(len(lines) - len(tail))
-    trouble = [n for n in earlier if _TROUBLE.search(lines[n])]
-    around = dict.fromkeys(m for n in trouble for m in (n - 1, n, n + 1, n + 2) if m in earlier)
+    firsts = sorted({lines[n]: n for n in reversed(earlier)}.values())  # of each repeated line
+    trouble = [n for pattern in _TROUBLE for n in firsts if pattern.search(lines[n])]
+    around = dict.fromkeys(m for n in trouble for m in range(n - 3, n + 3) if m in earlier)
     kept = sorted(_fitting(around, lines, _MAX_EXCERPT - _TAIL) + tail)
     gaps = set(kept) - {0} - {n + 1 for n in kept}
     return "\n".join(f"...\n{lines[n]}" if n in gaps else lines[n] for n in kept)

@@ -3,6 +3,7 @@ const path = require("node:path");
 const { isInstalled, serve, stamp, watched } = require("./serve.cjs");
 
 const SOURCE = /\.([cm]?[jt]sx?|vue|svelte|astro)$/;
+const OUTSIDE_PROJECT = /not found by the project service|not include this file|not found in any/;
 const ERROR = 2;
 
 // Rules that use types keep other files in memory, and see a change only in one that is linted.
@@ -62,8 +63,8 @@ serve((tool) => {
       const rules = result.filePath ? eslint.getRulesMetaForResults([result]) : {};
       for (const { line, ruleId, message, severity, fix, fatal } of result.messages) {
         const isLayout = Boolean(fix) && rules[ruleId]?.type === "layout";
-        // Only a file that the TypeScript project doesn't list has a fatal error with no line.
-        if (fatal && !line) continue;
+        if (fatal && !line && OUTSIDE_PROJECT.test(message)) continue;
+        if (fatal && !line) throw new Error(message); // about the set-up, not the code
         const code = `${ruleId ?? ""}${severity === ERROR ? "" : " (warning)"}`;
         findings.push([file, line ?? 0, code, message, isLayout]);
       }
