@@ -276,3 +276,11 @@ def test_a_session_that_ends_in_mid_turn_says_so(box):
 def test_an_api_error_is_listed(box):
     box.fire("StopFailure", error="rate_limit")
     assert [(r.summary, r.outcome) for r in records(box)] == [("StopFailure: rate_limit", "failed")]
+
+
+def test_an_argument_is_masked_by_the_name_beside_it(box):
+    env = [{"name": "API_KEY", "value": "dummy-4821"}, {"name": "REGION", "value": "eu"}]
+    box.pre("mcp__jobs__start", {"env": env, "args": ["--token", "dummy-4821", "--tag", "v1"]})
+    assert "dummy-4821" not in all_state(box)
+    [call] = records(box)
+    assert (call.input["env"][1], call.input["args"][2:]) == (env[1], ["--tag", "v1"])

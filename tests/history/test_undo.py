@@ -4,12 +4,15 @@ import random
 import re
 import shutil
 import stat
+import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tenter.history import undo
 from tenter.project.snapshots import Snapshots
+from tests.support.tools import TOOLS_BIN
 
 
 @pytest.fixture(autouse=True)
@@ -212,3 +215,27 @@ def test_an_unknown_target_is_an_error(box, target, said):
     box.agent_writes("a.py", "a = 2\n")
     done = box.tenter("undo", target)
     assert (done.returncode, said in done.stderr) == (1, True)
+
+
+def test_last_is_the_turn_even_beside_a_file_of_that_name(box):
+    box.commit()
+    for name in ("last", "other"):
+        box.agent_writes(name, "x")
+    assert box.tenter("undo", "./last", "--dry-run").stdout == "delete   last\n"
+    assert box.tenter("undo", "last", "--dry-run").stdout == "delete   last\ndelete   other\n"
+
+
+def test_an_undo_that_is_killed_loses_neither_version(box):
+    names = [f"notes/{number:03}.txt" for number in range(300)]
+    box.commit()
+    box.write({name: f"old {name}" for name in names})
+    box.call("Bash", {"command": "some-tool"}, lambda: box.write({n: f"new {n}" for n in names}))
+    [[turn]] = undo.turns(box.project().cached(Snapshots))
+    command = [TOOLS_BIN / "tenter", "undo", turn.turn, "--yes"]
+    with subprocess.Popen(command, cwd=box.root, env=box.env, stdout=subprocess.DEVNULL) as child:
+        while box.read(names[0]).startswith("new") and child.poll() is None:
+            time.sleep(0.001)
+        child.kill()
+    for target, age in (("last", "new"), (turn.turn, "old")):
+        assert box.tenter("undo", target, "--yes").returncode == 0
+        assert [box.read(name) for name in names] == [f"{age} {name}" for name in names]

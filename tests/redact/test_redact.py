@@ -204,3 +204,35 @@ def test_repetitive_text_does_not_stall(unit):
 def test_a_letter_that_grows_in_lower_case_shifts_no_mask():
     start = "İ" * 40 + "\n"
     assert redact(f"{start}TOKEN={VALUE}\nBearer {VALUE}") == f"{start}TOKEN={MASK}\nBearer {MASK}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "tool --api-key \\\n  VALUE",
+        "redis-cli -a \\\r\n  VALUE ping",
+        "htpasswd -bc users bob VALUE",
+        "vault login VALUE",
+        "<password>VALUE</password>",
+        'run(["tool", "--token", "VALUE"])',
+        '{"name": "API_KEY", "value": "VALUE"}',
+        "- name: DB_PASSWORD\n  value: VALUE\n",
+        "ParameterKey=DbPassword,ParameterValue=VALUE",
+    ],
+)
+def test_a_value_that_stands_apart_from_its_name(text):
+    assert redact(text.replace("VALUE", VALUE)) == text.replace("VALUE", MASK)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "vault login -method=oidc",
+        "vault login username=bob",
+        "<title>Passwords</title>",
+        '["tool", "--token", "--verbose"]',
+        '{"name": "REGION", "value": "eu-west-1"}',
+    ],
+)
+def test_a_harmless_pair_stays(text):
+    assert redact(text) == text

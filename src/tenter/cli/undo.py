@@ -23,7 +23,7 @@ from tenter.project.snapshots.model import FileChange, Step, Version
 
 _FILES_LISTED = 8
 _MAX_DIFF_BYTES = 2**19
-_STEP_NAME = re.compile(r"(?i)last|[0-9a-f]{4,8}")
+_STEP_ID = re.compile(r"(?i)[0-9a-f]{4,8}")
 _OWNERS = {"git": " (by git)", "unsure": " (maybe not by the agent)", "other": " (by another call)"}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _OBSTACLES: dict[Obstacle, str] = {
@@ -80,7 +80,8 @@ def undo(
 def _chosen(history: list[list[Step]], targets: list[str]) -> tuple[list[Step], bool]:
     """The steps to undo, and whether the user singled them out."""
     first, *rest = targets
-    if _STEP_NAME.fullmatch(first) and not undoing.last_change_of(history, _real(first)):
+    is_id = _STEP_ID.fullmatch(first) and not undoing.last_change_of(history, _real(first))
+    if is_id or first.lower() == "last":
         named = undoing.steps_named(history, first)
         if not rest:
             return named, undoing.step_id(named[0]).startswith(first.lower())

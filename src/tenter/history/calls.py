@@ -19,6 +19,7 @@ MAX_TEXT = 4000  # characters kept of one value
 _MAX_MASKED = 2**16  # far enough past the cut that no credential can lie across both
 _SHORT_CONTENT = 80  # `echo done > status` reads better whole
 _MAX_VALUES = 100
+_MAX_KEY = 100
 _MAX_DEPTH = 6
 _CONTENT_KEY = re.compile(
     r"(?i)(file_?)?contents?|file_?text|(old|new)_?(str(ing)?|text|source)|edits|patch|diff"
@@ -79,15 +80,31 @@ class Masker:
         if depth == _MAX_DEPTH:
             return "…"
         if isinstance(value, list):
-            return [self._value(key, item, depth + 1) for item in value if self._room > 0]
+            pairs = itertools.pairwise([None, *value[:_MAX_VALUES]])
+            keyed = ((_flag(before) or key, item) for before, item in pairs)
+            return [self._value(name, item, depth + 1) for name, item in keyed if self._room > 0]
         return {
-            self._key(name): self._value(name, item, depth + 1)
+            self._key(name): self._value(_meant(name, value), item, depth + 1)
             for name, item in value.items()
             if self._room > 0 or (depth == 0 and name in SUBJECT_KEYS)
         }
 
     def _key(self, name: str) -> str:
-        return name if name in SUBJECT_KEYS else self.text(name, 100)
+        return name if name in SUBJECT_KEYS else self.text(name, _MAX_KEY)
+
+
+def _flag(item: Any) -> str:
+    """In `["--token", "abc"]`, the flag names the item after it."""
+    is_flag = isinstance(item, str) and item.startswith("--") and "=" not in item
+    return item[:_MAX_KEY] if is_flag else ""
+
+
+def _meant(key: str, table: Json) -> str:
+    """In `{"name": "API_KEY", "value": "abc"}`, the value goes by that name."""
+    if key.lower() != "value":
+        return key
+    names = (text for field, text in table.items() if field.lower() in ("name", "key"))
+    return next((name[:_MAX_KEY] for name in names if isinstance(name, str)), key)
 
 
 def _placeholder(content: str) -> str:

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable, Iterator
 
 from tenter.redact.commands import command_spans
-from tenter.redact.names import is_secret_name, named_spans
-from tenter.redact.patterns import Span, lower
+from tenter.redact.names import is_secret_name, named_spans, paired_spans
+from tenter.redact.patterns import Span
 from tenter.redact.shapes import Credential, find_credentials, shape_spans
 
 __all__ = ["MASK", "Credential", "find_credentials", "is_secret_name", "redact"]
@@ -16,11 +16,14 @@ _SHORTEST_KNOWN = 4  # anything shorter is found all over harmless text
 
 def redact(text: str, known_values: Iterable[str] = ()) -> str:
     """Mask whatever may be a credential. Cut a text only afterwards: half a token has no shape."""
-    lowered = lower(text)
+    # Every character keeps its place in these copies.
+    joined = text.replace("\\\n", "  ").replace("\\\r\n", "   ")
+    lowered = joined.replace("İ", "i").lower()  # the one letter that would become two
     spans = [
-        *shape_spans(text, lowered),
-        *named_spans(text, lowered),
-        *command_spans(text, lowered),
+        *shape_spans(joined, lowered),
+        *named_spans(joined, lowered),
+        *paired_spans(joined, lowered),
+        *command_spans(joined, lowered),
         *_known_spans(text, known_values),
     ]
     pieces: list[str] = []

@@ -28,6 +28,8 @@ _PHRASES = {
     ),
     ("machine ",): r"login \S{1,99}\s{1,9}password (\S+)",
     ("sshpass",): rf"sshpass -p ?({VALUE})",
+    ("htpasswd ",): rf"htpasswd -\w{{0,5}}b\w{{0,5}} (?:[^\s;&|]{{1,200}}+ ){{1,2}}({VALUE})",
+    ("vault login ",): r"vault login ([\w.][\w.-]{7,}+)(?!=)",
     ("key=",): r"key=(?<=[?&]key=)([\w-]{16,})",
     ("-stdin", "--with-token", "sudo -s"): (
         r"""(?:echo|printf)(?: -n| ['"]?%s['"]?)? ("[^"\n]{1,999}"|'[^'\n]{1,999}'|\S{1,999}+)"""
@@ -35,7 +37,7 @@ _PHRASES = {
     ),
 }
 _CLUES = tuple(clue for table in (_ARGUMENTS, _PHRASES) for clues in table for clue in clues)
-_REST_OF_COMMAND = r"""(?:\\\n|"[^"\n]{0,999}"|'[^'\n]{0,999}'|[^\n;&|])*+"""
+_REST_OF_COMMAND = r"""(?:"[^"\n]{0,999}"|'[^'\n]{0,999}'|[^\n;&|])*+"""
 
 
 def command_spans(text: str, lowered: str) -> Iterator[Span]:
@@ -50,7 +52,7 @@ def _candidates(text: str, lowered: str) -> Iterator[Span]:
     for programs, before in _ARGUMENTS.items():
         if has_any(lowered, programs):
             # After `docker run`, `-p` is a port, whatever the image is called.
-            argument = compiled(rf"(?<=\s){before}(?!\d+:\d)({VALUE})")
+            argument = compiled(rf"(?<=\s){before}(?:(?<= ) *+)?(?!\d+:\d)({VALUE})")
             for command in compiled(f"(?:{'|'.join(programs)}){_REST_OF_COMMAND}").finditer(text):
                 yield from (match.span(1) for match in argument.finditer(text, *command.span()))
     for clues, pattern in _PHRASES.items():

@@ -29,6 +29,15 @@ _NAME = (
     r"(?:(?P<mark>(?:\\?[\"'])?\]?[ \t]{0,40}+(?::=|=>|=(?![=~])|:(?![:/]))[ \t]{0,40}+)"
     r"|[ \t]++(?=[^\s-]))"
 )
+# A name and its value that stand apart: in an environment's list, an argument list, and XML.
+_PAIRS = {
+    "value": (
+        r"""(?:name|key)["']?[:=] ?["']?(?P<name>[\w.-]{2,80}+)["']?[,\s]{1,40}+"""
+        rf"""["']?(?:parameter)?value["']?[:=] ?(?P<value>{VALUE})"""
+    ),
+    "--": r"""--(?P<name>[\w-]{2,80}+)["'],\s{0,40}+(["'])(?P<value>(?!-)(?:(?!\2).)++)""",
+    "</": r"<(?P<name>[\w.-]{2,80}+)>(?P<value>[^<\n]++)</",
+}
 _SETTER = r"\b(?:setx|setenv|set -[gxU]+|ENV) $"  # these take `NAME value`
 _QUOTED_SETTING = r"(?:-e|--env|-var|export)[ =]([\"'])$"  # `-e "NAME=two words"`
 _LONGEST_QUOTED = 200
@@ -71,6 +80,14 @@ def named_spans(text: str, lowered: str) -> Iterator[Span]:
             done = closing if closing >= 0 and start == match.end() else done
         if is_literal(text[start:done]):
             yield start, done
+
+
+def paired_spans(text: str, lowered: str) -> Iterator[Span]:
+    patterns = (pattern for clue, pattern in _PAIRS.items() if clue in lowered)
+    for match in (match for pattern in patterns for match in compiled(pattern).finditer(lowered)):
+        start, end = unquoted(text, *match.span("value"))
+        if is_secret_name(text[slice(*match.span("name"))]) and is_literal(text[start:end]):
+            yield start, end
 
 
 def _value_span(text: str, start: int, name: str, mark: str) -> Span:

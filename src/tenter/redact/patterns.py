@@ -26,11 +26,6 @@ def has_any(lowered: str, clues: tuple[str, ...]) -> bool:
     return any(map(lowered.__contains__, clues))
 
 
-def lower(text: str) -> str:
-    """With every character in its old place: only this one would become two."""
-    return text.replace("İ", "i").lower()
-
-
 def lines_with(lowered: str, clues: tuple[str, ...]) -> list[Span]:
     """A plain search for the clues is many times faster than a pattern's."""
     lines = set()

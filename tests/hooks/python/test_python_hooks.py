@@ -190,3 +190,9 @@ def test_a_warm_process_serves_again_and_one_that_hangs_is_replaced(box):
         workers.shutdown()
     assert first == second != last != ""
     assert not psutil.pid_exists(int(first))
+
+
+def test_a_hook_that_crashes_is_not_run_again(box, either_way):
+    with_hooks(box, on_bash("print('ran', file=open('runs', 'a'), flush=True); os._exit(1)"))
+    assert "Its process ended" in box.bash("ls").notice
+    assert box.read("runs").split() == ["ran"]

@@ -14,13 +14,8 @@ from tenter.hooks.notify.targets import resolve
 from tenter.hooks.unseen import overdue, tell
 from tenter.protocol import events as e
 from tenter.protocol.replies import Reply
+from tenter.protocol.subjects import is_idle_reminder, is_question
 
-_QUESTIONS = (
-    "permission_prompt",
-    "worker_permission_prompt",
-    "elicitation_dialog",
-    "agent_needs_input",
-)
 _CUT_SHORT = "The run ended before the agent had finished: an API error, a limit or a signal."
 
 
@@ -71,9 +66,9 @@ def _news(event: e.Event, context: HookContext, turn: NotifiedTurn) -> News | No
             # `claude -p` exits without waiting for a hook on StopFailure.
             turn.ending, turn.closed = "failed", True
             return News("failed", turn.gave_up or _CUT_SHORT)
-        case e.Notification() if event.notification_type in _QUESTIONS:
+        case e.Notification() if is_question(event):
             return News("waiting", summarise(event.message, context.project))
-        case e.Notification(notification_type="idle_prompt") if not turn.reminded:
+        case e.Notification() if is_idle_reminder(event) and not turn.reminded:
             turn.reminded = True
             return News("waiting", summarise(event.message, context.project), turn.ending)
     return None

@@ -75,7 +75,8 @@ class Source:
 
     def _ask(self, request: Call | None, result: type[T], timeout: float) -> T:
         try:
-            return self._leased().ask(request, result, timeout)
+            # A hook that crashed may already have had its effects.
+            return self._leased().ask(request, result, timeout, retry=request is None)
         except workers.WorkerTimeoutError:
             return result(error=f"It took over {timeout:g} s, and was stopped.")
         except TenterError as error:
