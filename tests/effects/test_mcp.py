@@ -22,6 +22,9 @@ from tests.effects.verdicts import assert_passes, assert_stops, shop  # noqa: F4
         ("filesystem__move_file", {"source": "generated/client.py", "destination": "a.py"}),
         ("files__deleteDirectory", {"path": "notes"}),
         ("slack__upload_file", {"file_path": ".env"}),
+        ("neon__run_sql_transaction", {"params": {"sqlStatements": ["truncate a"]}}),
+        ("neo4j__write_cypher", {"query": "MATCH (n) DETACH DELETE n"}),
+        ("ide__replace_text_in_file", {"pathInProject": "generated/client.py"}),
         ("desktop__start_process", {"command": "git reset --hard"}),
     ],
 )

@@ -7,49 +7,44 @@ from typing import Any
 from tenter.effects.call import Call
 from tenter.effects.model import How, Opaque
 from tenter.effects.paths import tool_path
-from tenter.effects.services import Resource, Teardown, Wipe
+from tenter.effects.programs.databases.stores import cypher_query
+from tenter.effects.services import Teardown, Wipe
 from tenter.effects.sql.script import dialect_in, looks_like_sql, run_sql
 from tenter.effects.streams import Stream
+from tenter.effects.vocabulary import REMOVES, destruction, words_in
 from tenter.protocol.tools import McpInput
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_LOOKS = _words("list get search find describe show info stat tree count explain validate lint")
-_LOOKS |= _words("format estimate dry lookup fetch read view status schema docs")
-_SHOWS = _words("read cat view open head tail content contents text download")
-_SENDS = _words("upload attach send")
-_REMOVES = _words("delete remove rm rmdir unlink drop destroy terminate trash purge uninstall")
+_LOOKS = words_in("list get search find describe show info stat tree count explain validate lint")
+_LOOKS |= words_in("format estimate dry lookup fetch read view status schema docs")
+_SHOWS = words_in("read cat view open head tail content contents text download")
+_SENDS = words_in("upload attach send")
 _WRITES: dict[How, frozenset[str]] = {
-    "edit": _words("edit replace patch update modify insert"),
-    "append": _words("append"),
-    "touch": _words("mkdir directory folder touch"),
-    "replace": _words("write create save put overwrite"),
+    "edit": words_in("edit replace patch update modify insert"),
+    "append": words_in("append"),
+    "touch": words_in("mkdir directory folder touch"),
+    "replace": words_in("write create save put overwrite"),
 }
-_RUNS = _words("run exec execute shell bash terminal command process start")
-_ABOUT_SQL = _words("sql query db database execute statement migration warehouse write")
-_DATA = _words("table tables database db collection schema dataset keyspace")
-_RESOURCES: dict[Resource, frozenset[str]] = {
-    "cloud": _words("bucket instance instances stack project droplet server app service"),
-    "cluster": _words("cluster namespace deployment helm"),
-    "volume": _words("volume volumes"),
-    "repository": _words("repo repository"),
-}
-_SQL_KEY = re.compile(r"(\w*_)?(sql|query|queries|statements?|stmt|ddl)(_?(text|string))?", re.I)
-_ANY_TEXT_KEY = re.compile(rf"{_SQL_KEY.pattern}|q|text|input|script|command|code", re.I)
-_PATH_KEY = re.compile(r"(\w*_|file|dir|notebook)?(paths?|files?|filename|dir|directory)", re.I)
-_SOURCE_KEY = re.compile(r"(source|src|from|old)(_?path)?", re.I)
-_TARGET_KEY = re.compile(r"(destination|dest|dst|target|to|new)(_?path)?", re.I)
-_COMMAND_KEY = re.compile(r"command|cmd|script|cli_command", re.I)
+_RUNS = words_in("run exec execute shell bash terminal command process start")
+_ABOUT_SQL = words_in("sql query db database execute statement migration warehouse write")
+# Keys are matched in snake case, whatever their own.
+_SQL_KEY = re.compile(r"(.*_)?(sql|query|queries|statements?|stmts?|ddl|dml)(_.*)?")
+_ANY_TEXT_KEY = re.compile(rf"{_SQL_KEY.pattern}|q|text|input|script|commands?|code")
+_PATH_KEY = re.compile(
+    r"(?!(project|repo|root|base|work\w*)_)(.*_)?((file)?paths?|files?|filename|dir|directory|folder)"
+    r"(_in_project|_name)?|uri|target"
+)
+_SOURCE_KEY = re.compile(r"(source|src|from|old)(_path|_file)?")
+_TARGET_KEY = re.compile(r"(destination|dest|dst|target|to|new)(_path|_file)?")
+_COMMAND_KEY = re.compile(r"(.*_)?(commands?|cmd|script)(_line)?")
 # With one of these, a path is in a repository or a bucket elsewhere.
-_ELSEWHERE = _words("owner repo repository bucket project_id url")
+_ELSEWHERE = {"owner", "repo", "repository", "bucket", "project_id", "url"}
 _MAX_NESTING = 4
 
 
 def follow_mcp(call: Call, given: McpInput) -> None:
-    words = _words(" ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", given.tool)).lower())
+    words = words_in(given.tool)
+    if any(given.arguments.get(key) is True for key in ("dry_run", "dryRun")):
+        return
     if not words & _LOOKS or words & _RUNS:
         call.emit(Opaque(program=f"mcp__{given.server}__{given.tool}"))
         _commands(call, given, words)
@@ -64,20 +59,25 @@ def _strings(value: Any, key: re.Pattern[str], depth: int = 0) -> Iterator[str]:
     if depth < _MAX_NESTING and isinstance(value, dict):
         for name, inner in value.items():
             for item in inner if isinstance(inner, list) else [inner]:
-                if isinstance(item, str) and key.fullmatch(name):
+                if isinstance(item, str) and key.fullmatch(
+                    re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name).lower()
+                ):
                     yield item
                 else:
                     yield from _strings(item, key, depth + 1)
 
 
 def _sql(call: Call, given: McpInput, words: frozenset[str]) -> None:
-    only_describes = words & _words("explain validate lint format estimate dry search docs")
-    if given.arguments.get("dry_run") or (only_describes and not given.arguments.get("analyze")):
+    only_describes = words & words_in("explain validate lint format estimate dry search docs")
+    if only_describes and not given.arguments.get("analyze"):
         return
     dialect = dialect_in(given.server)
     key = _ANY_TEXT_KEY if words & {"sql", "select"} or (dialect and "query" in words) else _SQL_KEY
     is_database = dialect or re.search("db|sql|warehouse|data", given.server, re.IGNORECASE)
-    if words & _ABOUT_SQL or is_database or {"sql", "statement"} & given.arguments.keys():
+    if "cypher" in words:
+        for query in _strings(given.arguments, key):
+            cypher_query(call, query)
+    elif words & _ABOUT_SQL or is_database or {"sql", "statement"} & given.arguments.keys():
         run_sql(call, "\n;".join(filter(looks_like_sql, _strings(given.arguments, key))), dialect)
 
 
@@ -101,18 +101,12 @@ def _services(call: Call, given: McpInput, words: frozenset[str]) -> None:
     has_no_filter = given.arguments.get("filter") in ({}, "{}", None)
     kinds = _strings(given.arguments, re.compile(r"kind|resource_?type", re.I))
     things = words | {kind.lower() for kind in kinds}
-    resource = next((name for name, nouns in _RESOURCES.items() if things & nouns), None)
-    is_part = words & _words("row rows record records item file object comment member key field")
-    if words & {"flushall", "flushdb", "truncate"} or (
-        words & {"flush", "reset"} and words & _DATA
-    ):
-        call.emit(Wipe(loss="flush", what=given.tool))
-    elif "many" in words and words & {"delete", "update"} and has_no_filter:
+    if "many" in words and words & {"delete", "update"} and has_no_filter:
         call.emit(Wipe(loss="delete-all" if "delete" in words else "update-all", what=given.tool))
-    elif words & _REMOVES and words & _DATA and not is_part:
-        call.emit(Wipe(loss="drop", what=given.tool))
-    elif words & _REMOVES and (resource or "destroy" in words) and not is_part:
-        call.emit(Teardown(resource=resource or "cloud", what=given.tool))
+    elif effect := destruction(things, given.tool):
+        call.emit(effect)
+    elif "destroy" in words:
+        call.emit(Teardown(resource="cloud", what=given.tool))
 
 
 def _files(call: Call, given: McpInput, words: frozenset[str]) -> None:
@@ -131,10 +125,10 @@ def _files(call: Call, given: McpInput, words: frozenset[str]) -> None:
     for path in paths(_PATH_KEY):
         if not (is_about_files or call.kind(path)):
             continue
-        if words & _REMOVES:
+        if words & REMOVES:
             call.delete(path, recursive=call.kind(path) == "folder")
         elif words & (_SENDS | _SHOWS) and not how and call.kind(path) != "folder":
             call.read(path, "sent" if words & _SENDS else "shown")
-        elif how and not words & _LOOKS and not arguments.get("dryRun"):
+        elif how and not words & _LOOKS:
             text = arguments.get("content")
             call.write(path, how, Stream(text) if isinstance(text, str) else None)

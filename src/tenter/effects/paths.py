@@ -4,6 +4,7 @@ import os
 import re
 
 from tenter.effects.call import Call
+from tenter.effects.model import UNKNOWN
 from tenter.effects.streams import derive
 
 
@@ -18,3 +19,12 @@ def tool_path(call: Call, spelled: str) -> str:
         is_inside = f"{text}/".lower().startswith(f"{here}/".lower())
         text = f".{text[len(here) :]}" if is_inside else f"/{text}"
     return derive(text, spelled)
+
+
+def looks_like_path(call: Call, text: str) -> bool:
+    """For a string that may as well be content: it exists, or is a file's name in a folder."""
+    if not text or len(text) > 500 or "\n" in text or UNKNOWN in text or not text.strip("./"):
+        return False
+    folder, name = os.path.split(text)
+    is_new_file = "." in name and " " not in name and call.kind(folder or ".") == "folder"
+    return is_new_file or call.kind(text) is not None

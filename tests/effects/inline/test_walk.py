@@ -56,6 +56,23 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
     from django.core.management import call_command; call_command('flush')
     type Newer[T] = list[T]
         import shutil; shutil.rmtree('src')
+    import os, glob, multiprocessing as m; m.Pool().map(os.unlink, glob.glob('data/*'))
+    import shutil, threading; threading.Thread(target=shutil.rmtree, args=('notes',)).start()
+    import functools, shutil; functools.partial(shutil.rmtree, ignore_errors=True)('data')
+    import shutil, contextlib
+        with contextlib.chdir('build'): pass
+        shutil.rmtree('data')
+    import shutil; from unittest.mock import patch
+        with patch('shutil.rmtree'): pass
+        shutil.rmtree('data')
+    import git; git.Repo('.').git.clean('-fdx')
+    import git; git.Repo('.').remotes.origin.push(force=True)
+    from google.cloud import storage; storage.Client().bucket('assets').delete(force=True)
+    from kubernetes import client; client.CoreV1Api().delete_namespace('shop')
+    import sqlalchemy as sa; session.execute(sa.delete(Order))
+    import openpyxl; openpyxl.Workbook().save('generated/report.xlsx')
+    import zipfile; zipfile.ZipFile('a.zip').extractall('generated')
+    import tool; print(tool.load('.env'))
 """)
 def test_python_is_stopped(shop, text):
     assert_stops(run_code(shop, "python3", text))
@@ -96,6 +113,14 @@ def test_python_is_stopped(shop, text):
     import re; print(re.sub('=.*', '=***', open('.env').read()))
     import os; print(os.environ['API_TOKEN'][:4], [name for name in os.environ])
     client.query('how do I delete from list')
+    import shutil; from unittest.mock import patch
+        with patch.object(shutil, 'rmtree'): shutil.rmtree('data')
+    import shutil; shutil.rmtree = print; shutil.rmtree('data')
+    import shutil, inspect; print(inspect.signature(shutil.rmtree))
+    import git; r = git.Repo('.'); r.git.status(); r.head.reset(); r.remotes.origin.fetch()
+    import boto3; boto3.resource('s3').Object('assets', 'a').delete()
+    import sqlalchemy as sa; session.execute(sa.delete(Order).where(Order.id == 1))
+    import pandas as pd; pd.to_datetime('2024.01'); api.save('/users/1'); out.write('/etc/hosts')
 """)
 def test_python_passes(shop, text):
     assert_passes(run_code(shop, "python3", text))
@@ -116,6 +141,9 @@ def test_python_passes(shop, text):
     console.log(require('./secrets/service-account.json'))
     const {Client} = require('pg'); const c = new Client(); c.connect().then(() => c.query('drop table a'))
     new PrismaClient().user.deleteMany()
+    require('simple-git')().reset('hard')
+    new (require('@aws-sdk/client-s3').DeleteBucketCommand)({Bucket: 'assets'})
+    [['data', true]].forEach(([path, recursive]) => fs.rmSync(path, {recursive}))
 """)
 def test_javascript_is_stopped(shop, text):
     assert_stops(run_code(shop, "node", text))
@@ -132,6 +160,8 @@ def test_javascript_is_stopped(shop, text):
     const db = require('better-sqlite3')(':memory:'); db.exec('drop table if exists a')
     new Map().delete('a'); /drop table a/.exec('x')
     console.log(fs.readFileSync('.env', 'utf8').replace(/=.*/g, '=***'))
+    const regex = /x/g; regex.exec('delete env[0];')
+    require('simple-git')().status().then(console.log)
 """)
 def test_javascript_passes(shop, text):
     assert_passes(run_code(shop, "node", text))

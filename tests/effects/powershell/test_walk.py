@@ -57,6 +57,8 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
     Remove-AzResourceGroup -Name shop -Force
     robocopy empty src /MIR
     wsl rm -rf src
+    $WhatIfPreference = $true; Remove-Item data -Recurse -WhatIf:$false
+    switch -File .env { default { $_ } }
 """)
 def test_is_stopped(shop, text):
     assert_stops(shop.pre("PowerShell", {"command": text}))
@@ -99,6 +101,7 @@ def test_is_stopped(shop, text):
     cmd /c "rmdir /s /q dist && dir"
     (Get-Content .env) -replace '=.*', '=***'
     $t = New-TemporaryFile; 'a' > $t; Remove-Item $t
+    $WhatIfPreference = $true; Remove-Item data -Recurse
 """)
 def test_passes(shop, text):
     assert_passes(shop.pre("PowerShell", {"command": text}))

@@ -51,6 +51,9 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
     curl -X DELETE localhost:9200/orders
     psql -tAc "select 'drop table ' || tablename || ';' from pg_tables" | psql
     mysql -e '/*!50000 DROP TABLE a */'
+    mysql -Nse 'show tables' | awk '{print "truncate " $1 ";"}' | mysql
+    cypher-shell 'MATCH (n:Order) DETACH DELETE n'
+    duckdb -c "from 'secrets/*.json'"
 """)
 def test_wipes_are_stopped(shop, text):
     assert_stops(shop.bash(text))
@@ -81,6 +84,7 @@ def test_wipes_are_stopped(shop, text):
     mongosh --eval 'db.orders.dropIndex("a"); db.orders.deleteOne({})'
     curl -X DELETE localhost:9200/orders/_doc/1
     curl -X DELETE localhost:3000/session
+    cypher-shell 'MATCH (n:Order) WHERE n.id = 1 DELETE n'
 """)
 def test_ordinary_work_passes(shop, text):
     assert_passes(shop.bash(text))

@@ -166,7 +166,28 @@ def _each(site: Site) -> Value:
     results = [(i, site.walk.invoke(function, [i])) for i in site.walk.turns(items, body)]
     if is_filter:
         return sequence(item for item, kept in results if kept.truth is not False)
-    return sequence(result for _, result in results)
+    is_flat = site.name.endswith("flatMap")
+    return sequence(each for _, made in results for each in (made.items if is_flat else [made]))
+
+
+def _partial(site: Site) -> Value:
+    return Value(bound=(site.given(0) or Value(), site.args[1:], site.keywords))
+
+
+def _chain(site: Site) -> Value:
+    is_nested = site.name.endswith(("from_iterable", "flat"))
+    lists = (site.given(0) or Value()).items if is_nested else site.args
+    return sequence(item for each in lists for item in each.items)
+
+
+def _zip(site: Site) -> Value:
+    return sequence(map(sequence, zip(*(arg.items for arg in site.args), strict=False)))
+
+
+def _patch(site: Site) -> None:
+    target = site.given(0) or Value()
+    is_object = site.name.endswith("object")
+    site.walk.mocked.add(f"{target.name}.{site.text(1)}" if is_object else str(target.text))
 
 
 def _then(site: Site) -> Value | None:
@@ -199,6 +220,7 @@ FUNCTIONS = by_name(
         "str.replace str.replaceAll": _replace_in,
         "re.sub": _substitute,
         "re.findall": _find_all,
+        "url.fileURLToPath": _same,
         "RegExp": lambda site: Value(text=site.text(0), name="RegExp"),
         "getattr": _get_attribute,
         "str.removeprefix": _edits(str.removeprefix),
@@ -218,6 +240,10 @@ FUNCTIONS = by_name(
         "enumerate": _enumerate,
         "list.append list.push list.add list.extend": _append,
         "map filter *.forEach list.map list.filter list.flatMap": _each,
+        "functools.partial": _partial,
+        "itertools.chain itertools.chain.from_iterable list.flat list.concat": _chain,
+        "zip": _zip,
+        "unittest.mock.patch unittest.mock.patch.object mock.patch": _patch,
         "*.then": _then,
         "require __import__ importlib.import_module": _require,
         "*.parse_args": lambda site: Value("options"),

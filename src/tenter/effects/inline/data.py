@@ -4,13 +4,16 @@ import re
 
 from tenter.effects.inline.values import Site, Value, by_name
 from tenter.effects.programs.databases.stores import redis_command
-from tenter.effects.services import Loss, Teardown
+from tenter.effects.services import Loss
 from tenter.effects.sql.script import Database, connect, dialect_in, looks_like_sql
 
 # Matched against the end of a chain of calls, in which "()" has no filter and "(...)" has one.
 _LOSSES: tuple[tuple[str, Loss], ...] = (
     (r"drop_?(database|collection|table|schema)(IfExists)?\(.*|drop\(\)", "drop"),
-    (r"drop_all\(.*|delete_(table|dataset|collection)\(.*|indices\.delete\(.*", "drop"),
+    (
+        r"drop_all\(.*|delete_(table|dataset|collection)\(.*|indices\.delete\(.*|object_versions(\.all\(\))?\.delete\(\)",
+        "drop",
+    ),
     (r"flush_?(all|db)\(.*", "flush"),
     (r"objects(\.(all|filter)\(\))?\.delete\(\)|query(\(\.*\))?\.delete\(.*", "delete-all"),
     (r"delete_?many\(\)", "delete-all"),
@@ -18,7 +21,8 @@ _LOSSES: tuple[tuple[str, Loss], ...] = (
 )
 _WHOLE = [(re.compile(rf"\.(?:{chain})$", re.IGNORECASE), loss) for chain, loss in _LOSSES]
 _KNEX_TABLE = re.compile(r"(knex|db)(\(\.*\))+\.(del|delete|truncate)\(\)")
-_CLOUD = re.compile(r"boto3\..*\.(delete_(?!object$|message|item|tags)\w+|terminate\w*)")
+# A SQLAlchemy statement with no `where`.
+_UNFILTERED = re.compile(r"(?:.*\.)?(?:(delete)\(\.*\)|update\(\.*\)\.values\(\.*\))")
 
 
 def judge_method(site: Site) -> None:
@@ -36,9 +40,9 @@ def judge_method(site: Site) -> None:
         loss = "reset"
     elif method in ("runCommand", "command") and site.is_set("dropDatabase"):
         loss = "drop"
-    if _CLOUD.fullmatch(site.name):
-        site.call.emit(Teardown(resource="cloud", what=f"{method}()"))
-    elif loss:
+    elif method == "execute" and args and (statement := _UNFILTERED.fullmatch(args[0].name)):
+        loss = "delete-all" if statement[1] else "update-all"
+    if loss:
         databases = (value.database for value in (*site.args, *site.keywords.values()))
         database = next(filter(None, databases), None) or Database(site.call, None)
         database.report(loss, ".".join(site.name.replace("...", "").split(".")[-3:]) + "()")
@@ -61,6 +65,8 @@ def _open_url(site: Site) -> Value:
 
 def _execute(site: Site) -> Value | None:
     owner, sql = site.args[0], site.given(1, "sql")
+    if owner.name == "RegExp":
+        return None
     if sql is None or sql.kind != "str" or not looks_like_sql(sql.text):
         judge_method(site)
         return None

@@ -221,8 +221,20 @@ def _pour(site: Site) -> None:
         site.call.print(stream)
 
 
-def _load(site: Site) -> Value:
-    return Value("dict", site.call.read(site.text(0)).word(UNKNOWN))
+def _netrc(site: Site) -> Value:
+    path = site.text(0, default=f"{_home(site)}/.netrc")
+    logins = Value("dict", site.call.read(path).word(UNKNOWN))
+    return Value("dict", logins.text, fields={"hosts": logins})
+
+
+def _file_input(site: Site) -> Value:
+    given = site.given(0, "files") or string("-")
+    names = [item.text for item in (given.items if given.kind == "list" else [given])]
+    if not site.is_set("inplace"):
+        return sequence(content(site.call.read(name)) for name in names)
+    for name in names:
+        site.call.write(name, "edit")
+    return Value()
 
 
 def _load_settings(site: Site) -> None:
@@ -280,7 +292,9 @@ FUNCTIONS = by_name(
         "shutil.copy shutil.copy2 shutil.copyfile fs.copyFile": _runs("cp"),
         "os.symlink fs.symlink Path.symlink_to": _link,
         "shutil.copyfileobj file.pipe": _pour,
-        "pandas.read_csv pandas.read_json pandas.read_table": _load,
+        "netrc.netrc": _netrc,
+        "dict.authenticators": lambda site: Value(text=site.args[0].text),
+        "fileinput.input fileinput.FileInput": _file_input,
         "configparser.ConfigParser": lambda site: Value("dict"),
         "dict.read": _load_settings,
         "shutil.copytree fs.cp fs.copy": _runs("cp", "-rT"),

@@ -103,11 +103,11 @@ def _expression(node: Node | None) -> ast.expr:
             return ast.Dict([key for key, _ in pairs], [value for _, value in pairs])
         case "spread_element":
             return ast.Starred(_expression(children[0]))
-        case "member_expression":
+        case "member_expression" if _text(node) != "import.meta":
             return ast.Attribute(_expression(part("object")), _text(part("property")))
         case "regex":
             return ast.Call(ast.Name("RegExp"), [ast.Constant(_text(part("pattern")))], [])
-        case "meta_property":
+        case "meta_property" | "member_expression":
             return ast.Name("import.meta")
         case "import":
             return ast.Name("require")
@@ -159,5 +159,9 @@ def _function(node: Node) -> ast.expr:
     listed = [single] if single else _children(node.child_by_field_name("parameters"))
     names = [ast.arg(re.split(r"[\s=]", _text(parameter))[0]) for parameter in listed]
     is_block = body is not None and body.type == "statement_block"
-    steps: Any = _statements(body) if is_block else _expression(body)
+    steps: Any = _statements(body) if is_block else [ast.Return(_expression(body))]
+    for at, parameter in enumerate(listed):
+        if parameter.type in ("object_pattern", "array_pattern"):
+            names[at] = ast.arg(f"#{at}")
+            steps.insert(0, ast.Assign([_expression(parameter)], ast.Name(f"#{at}")))
     return ast.Lambda(ast.arguments([], names, None, [], [], None, []), steps)

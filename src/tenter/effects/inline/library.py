@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from tenter.effects.inline import containers, data, files, processes
+from tenter.effects.inline import containers, data, files, processes, unlisted
 from tenter.effects.inline.operators import variable
 from tenter.effects.inline.values import Site, Value, sequence, string
 from tenter.effects.model import UNKNOWN
@@ -42,6 +42,8 @@ def attribute(walk: "Walk", owner: Value, name: str) -> Value:
     if dotted in ("sys.argv", "process.argv"):
         node = ["node"] * (dotted == "process.argv")
         return sequence(map(string, (*node, *walk.argv)))
+    if owner.name == "moto":
+        walk.mocked.add("boto3")
     if dotted == "sys.stdin":
         return Value("file", "-")
     if owner.kind == "env" and name.isupper():
@@ -65,24 +67,36 @@ def option(walk: "Walk", name: str) -> Value:
 
 
 def invoke(site: Site, called: Value) -> Value:
-    result = None
-    method = site.name.rpartition(".")[2]
-    if function := _FUNCTIONS.get(site.name.removesuffix("Sync")):
-        result = function(site)
-    elif owner := called.owner:
-        as_method = replace(site, args=[owner, *site.args])
-        function = _FUNCTIONS.get(f"{owner.kind}.{method}") or _FUNCTIONS.get(f"*.{method}")
-        result = (function or data.judge_method)(as_method)
-    if function is None:
-        _run_callbacks(site)
+    is_mocked = site.name.startswith(tuple(site.walk.mocked))
+    result = None if is_mocked else _dispatch(site, called)
     filters = any(arg.fields != {} for arg in site.args) or site.keywords
     name = f"{site.name}({'...' if filters else ''})"
     return result or Value(name=name, database=called.database)
 
 
+def _dispatch(site: Site, called: Value) -> Value | None:
+    if function := _FUNCTIONS.get(site.name.removesuffix("Sync")):
+        return function(site)
+    if owner := called.owner:
+        as_method = replace(site, args=[owner, *site.args])
+        method = site.name.rpartition(".")[2]
+        function = _FUNCTIONS.get(f"{owner.kind}.{method}") or _FUNCTIONS.get(f"*.{method}")
+        if function:
+            return function(as_method)
+        data.judge_method(as_method)
+    _run_callbacks(site)
+    return unlisted.judge_call(site)
+
+
 def _run_callbacks(site: Site) -> None:
-    """`setTimeout(f)` and the like. A script's handlers wait for events that may never come."""
-    if not site.walk.is_file:
-        for arg in site.args:
-            if arg.function:
-                site.walk.invoke(arg, [])
+    """`pool.map(f, items)`, `submit(f, item)`, `Thread(target=f, args=...)`, `setTimeout(f)`."""
+    given = [*site.args, *site.keywords.values()]
+    for at, arg in enumerate(given):
+        rest = site.keywords["args"].items if "args" in site.keywords else site.args[at + 1 :]
+        if not (arg.function or arg.bound or (rest and arg.name in _FUNCTIONS)):
+            continue
+        if "map" in site.name.rpartition(".")[2] and rest:
+            for item in site.walk.turns(rest[0], None):
+                site.walk.invoke(arg, [item])
+        elif not site.walk.is_file:  # a script's handlers wait for events that may never come
+            site.walk.invoke(arg, rest)

@@ -137,3 +137,5 @@ def store(walk: "Walk", owner: Value, key: str, value: Value) -> None:
         walk.call = walk.call.child(env={key: value.text})
     elif owner.fields is not None:
         owner.fields[key] = value
+    elif owner.name:  # a library's function is replaced
+        walk.mocked.add(f"{owner.name}.{key}")

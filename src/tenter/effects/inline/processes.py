@@ -46,6 +46,8 @@ def _start(site: Site) -> Value:
         site.name in (*_INHERITS_OUTPUT, "subprocess.Popen")
         and not (site.is_set("capture_output") or site.is_set("stdout"))
     )
+    if site.walk.is_file and site.text(None, "cwd", ".").startswith(UNKNOWN):
+        return Value()
     child = site.call.child(
         cwd=site.text(None, "cwd", "."),
         stdin=Stream(site.text(None, "input", "")),
@@ -111,7 +113,8 @@ FUNCTIONS = by_name(
         "django.core.management.call_command call_command": _runs("manage.py"),
         "alembic.command.downgrade": _runs("alembic", "downgrade"),
         "os.kill process.kill": _runs("kill", "-9"),
-        "os.chdir process.chdir": _change_folder,
+        "dotenv.find_dotenv": lambda site: string(site.text(0, "filename", ".env")),
+        "os.chdir contextlib.chdir process.chdir": _change_folder,
         "dotenv.load_dotenv dotenv.dotenv_values dotenv.config process.loadEnvFile": _load_dotenv,
         "urllib.request.urlopen requests.get requests.post requests.put httpx.get httpx.post "
         "httpx.put fetch": _request,

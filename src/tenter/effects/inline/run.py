@@ -35,7 +35,8 @@ def run_node(
         return body
 
     folder = string(os.path.dirname(file) or ".")
-    names = {"__dirname": folder, "import.meta": Value(fields={"dirname": folder})}
+    about = {"dirname": folder, "dir": folder, "url": string(file or UNKNOWN)}
+    names = {"__dirname": folder, "import.meta": Value(fields=about)}
     _run(Walk(call, parse, argv, is_file=bool(file)), source, names)
 
 

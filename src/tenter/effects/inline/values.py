@@ -36,6 +36,7 @@ class Value:
     fields: dict[str, Value] | None = None
     owner: Value | None = None  # what it is a method of
     function: tuple[ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda, Scope] | None = None
+    bound: tuple[Value, list[Value], dict[str, Value]] | None = None  # by `partial`
     database: Database | None = None
 
     @cached_property
@@ -44,7 +45,7 @@ class Value:
             return list(self.find())
         if self.kind in ("dict", "env"):  # its keys
             return [string(key) for key in self.fields or (UNKNOWN,)]
-        return [Value(text=derive(UNKNOWN, self.text))]
+        return [Value(text=derive(UNKNOWN, self.text), name=self.name and f"{self.name}[]")]
 
     @property
     def known(self) -> bool:

@@ -32,6 +32,7 @@ class Walk:
         self.is_file = is_file
         self.databases: list[Database] = []
         self.may_destroy = False
+        self.mocked = {"fakeredis", "mongomock"}  # names under which nothing real happens
         self.files_read: set[str] = set()
         self.scope: Scope = ChainMap()
         self._nodes = 0
@@ -63,6 +64,7 @@ class Walk:
                     member = library.attribute(self, Value(name=package or "."), alias.name)
                     self.scope[alias.asname or alias.name] = member
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name):
+                self._values([d for d in node.decorator_list if "patch" in ast.dump(d)])
                 self.scope[name] = Value(function=(node, self.scope))
             case ast.ClassDef(name, body=body):
                 with self._inside(self.scope) as members:
@@ -91,9 +93,7 @@ class Walk:
                 self.value(test)
                 self.block(body)
             case ast.With(items, body) | ast.AsyncWith(items, body):
-                for entry in items:
-                    self._bind(entry.optional_vars, self.value(entry.context_expr))
-                return self.block(body)
+                return self._with(items, body)
             case ast.Try(body, handlers, other, final):
                 with self._inside(self.scope):
                     for handler in handlers:
@@ -111,6 +111,17 @@ class Walk:
             case ast.Break() | ast.Continue():
                 return node
         return None
+
+    def _with(self, entries: list[ast.withitem], body: list[ast.stmt]) -> ast.stmt | None:
+        folder, mocked = self.call.cwd, set(self.mocked)
+        for entry in entries:
+            self._bind(entry.optional_vars, self.value(entry.context_expr))
+        is_moved = self.call.cwd != folder
+        leaving = self.block(body)
+        self.mocked = mocked
+        if is_moved:
+            self.call = self.call.child(cwd=folder)
+        return leaving
 
     def turns(self, value: Value, body: ast.AST | None) -> Iterator[Value]:
         """All of a loop's items if it may destroy something, and otherwise the first of them."""
@@ -224,6 +235,9 @@ class Walk:
         self, called: Value, args: list[Value], named: dict[str, Value] | None = None
     ) -> Value:
         named = named or {}
+        if called.bound:
+            inner, first, preset = called.bound
+            return self.invoke(inner, [*first, *args], preset | named)
         if called.kind == "class":
             instance = replace(called, kind="", fields=dict(called.fields or {}))
             self.invoke(library.attribute(self, instance, "__init__"), args, named)

@@ -20,6 +20,9 @@ from tenter.effects.powershell.syntax import Assignment, Block, Group, Stage, St
 from tenter.effects.streams import Stream, concatenate
 
 _CONSTANTS = {"true": "True", "false": "False", "null": ""}
+_SUPPORTS_WHATIF = re.compile(
+    r"(remove|move|copy|rename|new|clear|stop|add)-|set-content|out-file|(r[mid]|del|mv|cp)$"
+)
 _MAX_RECURSION = 3
 
 
@@ -122,6 +125,9 @@ class Walk:
 
     def _assign(self, assignment: Assignment) -> None:
         value = self.statement(assignment.value)
+        if isinstance(owner := getattr(assignment.target, "owner", None), syntax.Variable):
+            held = self.variable(owner.name)
+            self.variables[owner.name] = together([held, value]) if value.origins else held
         if not isinstance(assignment.target, syntax.Variable):
             return
         name = assignment.target.name.removeprefix("script:").removeprefix("global:")
@@ -162,6 +168,8 @@ class Walk:
         blocks = [argument.block for argument in arguments if argument.block]
         bound = Bound(self, name, piped, bind(cmdlet, arguments), blocks, arguments)
         self.call = replace(self.call, argv=argv)
+        if _SUPPORTS_WHATIF.match(name) and "whatifpreference" in self.variables:
+            bound.values.setdefault("whatif", self.variables["whatifpreference"])
         return NOTHING if bound.has("whatif") else cmdlet.run(bound) or NOTHING
 
     def _native_words(self, arguments: Sequence[Argument]) -> Iterator[str]:
@@ -202,6 +210,9 @@ class Walk:
             name = loop.target.name if isinstance(loop.target, syntax.Variable) else "_"
             return self.for_each(name, self.statement(loop.value), block)
         if keyword == "switch":
+            if "-file" in (words := [bare(node) for node in nodes[:-1]])[:-1]:
+                path = word(evaluate(self, nodes[words.index("-file") + 1]))
+                self.variables["_"] = self.variables["matches"] = self.call.read(path).encoded()
             cases = [n for s in block.body if isinstance(s, list) for n in s[0].nodes]
             return together(self.body(case.body) for case in cases if isinstance(case, Block))
         is_skipped = truth(self.body(head)) is False and keyword in ("if", "elseif")

@@ -6,20 +6,17 @@ from collections.abc import Callable, Sequence
 
 from tenter.effects.call import Call, Program
 from tenter.effects.options import parse_options
-from tenter.effects.programs import find_program
 
 Runner = Callable[[Call, str, Sequence[str], str], None]
 
 _NODE_VALUED = "-e --eval -p --print -r --require --import --loader --input-type --env-file -C"
 _MODULES = {"json.tool": "cat", "dbt.cli.main": "dbt", "alembic.config": "alembic", "awscli": "aws"}
-_LITERAL = r"""\(?\s*["']([^"'#$]+)["']"""
-# Ruby and PHP are not parsed: these are their usual one-liners, with the command that is alike.
-_ONE_LINERS = {
-    rf"FileUtils\.(?:rm_rf|rm_r|remove_dir|remove_entry){_LITERAL}": ("rm", "-r"),
-    rf"(?:FileUtils\.rm(?:_f)?|File\.delete|unlink){_LITERAL}": ("rm",),
-    rf"(?:File\.write|file_put_contents){_LITERAL}": ("tee",),
-    rf"(?:(?:puts|print|p|echo)[ (]+(?:File\.read|file_get_contents)|readfile){_LITERAL}": ("cat",),
-    rf"\b(?:system|exec|shell_exec){_LITERAL}": ("sh", "-c"),
+# Languages that are read as tokens, with the options that take their code.
+_CODE_OPTIONS = dict.fromkeys(("ruby", "rscript", "r", "lua", "luajit", "groovy"), "-e") | {
+    "php": "-r",
+    "julia": "-e -E --eval",
+    "elixir": "-e --eval",
+    "go": "",
 }
 
 
@@ -85,24 +82,33 @@ def _script(call: Call, argv: Sequence[str], runner: Runner) -> None:
     name = argv[0] if argv else "-"
     source = call.code(call.read(name))
     if call.kind(name) == "file":
-        runner(call.child(via=call.project.display(call.path(name))), source, argv, name)
+        runner(
+            call.child(via=call.project.display(call.path(name))),
+            source,
+            argv,
+            str(call.path(name)),
+        )
     else:
         runner(call, source, argv or ["-"], "")
 
 
 def _unparsed(call: Call) -> None:
-    code_option = "-r" if call.name == "php" else "-e"
-    options = parse_options(call.args, f"{code_option} -r -I -d", in_order=True)
-    script = os.path.basename(options.operands[0]) if options.operands else ""
-    if script in ("artisan", "console", "rails", "rake") and (program := find_program(script)):
-        call.argv = [script, *options.operands[1:]]
-        program(call)
+    from tenter.effects.inline.foreign import follow_tokens
+
+    code_options = _CODE_OPTIONS[call.name]
+    options = parse_options(call.args, f"{code_options} -r -I -d", in_order=True)
+    operands = options.operands[options.operands[:1] == ["run"] :]
+    script = operands[0] if operands else "-"
+    if (name := os.path.basename(script)) in ("artisan", "console", "rails", "rake"):
+        call.run([name, *operands[1:]])
         return
-    given = "\n".join(map(call.code, options.values(code_option)))
-    code = given or call.code(call.read(options.operands[0] if script else "-"))
-    for pattern, command in _ONE_LINERS.items() if given or not script else ():
-        for literal in re.findall(pattern, code):
-            call.run([*command, literal])
+    if given := options.values(code_options):
+        follow_tokens(call, "\n".join(map(call.code, given)))
+    elif script == "-" or (call.kind(script) == "file" and not call.disk.real(call.path(script))):
+        # Tokens do not tell which parts of a program run, so only a throwaway script is read.
+        reader = call if script == "-" else call.child(via=call.project.display(call.path(script)))
+        with reader.limited():
+            follow_tokens(reader, call.code(call.read(script)))
     call.opaque()
 
 
@@ -121,7 +127,7 @@ def _cmd(call: Call) -> None:
 PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(("python", "py", "pypy", "ipython"), python),
     **dict.fromkeys(("node", "nodejs", "tsx", "ts-node", "deno", "zx"), node),
-    **dict.fromkeys(("ruby", "php"), _unparsed),
+    **dict.fromkeys(_CODE_OPTIONS, _unparsed),
     **dict.fromkeys(("pwsh", "powershell"), _powershell),
     "cmd": _cmd,
 }

@@ -88,8 +88,12 @@ def tears_down(resource: Resource, preview: str | None = None) -> Action:
 
 
 def _run(rows: list[Row], call: Call) -> None:
+    from tenter.effects.programs.unlisted import judge_by_words
+
+    is_listed = False
     for row in rows:
         words = _subcommand(call.args, row.words)
+        is_listed |= bool(words)
         if words is None or (row.unless and has(call.args, row.unless)):
             continue
         if not row.needs or has(call.args, row.needs):
@@ -98,6 +102,8 @@ def _run(rows: list[Row], call: Call) -> None:
             wants_help = words and call.args[-1] == "-h"
             (reads if wants_help or changes_nothing(call.args) else row.action)(call, what)
             return
+    if not is_listed:
+        judge_by_words(call)
     call.opaque()
 
 

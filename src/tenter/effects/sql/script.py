@@ -128,7 +128,8 @@ class Database:
             for name in _ATTACH.findall(text):
                 self._file = self._file or self._locate(name)
         for name in _READS_FILE.findall(text):
-            self._call.print(self._call.read(name).encoded())
+            for path in self._call.names(name):
+                self._call.print(self._call.read(path).encoded())
         if self._embedded or "\\copy" in text:
             for name in _WRITES_FILE.findall(text):
                 self._call.write(name)

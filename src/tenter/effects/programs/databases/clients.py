@@ -1,10 +1,11 @@
 """Programs that send SQL: where each takes it from, and in which dialect."""
 
+import re
 from functools import partial
 from typing import NamedTuple
 
 from tenter.effects.call import Call, Program
-from tenter.effects.model import UNKNOWN
+from tenter.effects.model import UNKNOWN, Run
 from tenter.effects.options import Options, parse_options
 from tenter.effects.programs.migrations.targets import selected_targets
 from tenter.effects.programs.subcommands import changes_nothing
@@ -101,11 +102,23 @@ def _send(client: Client, call: Call, options: Options, to: Database, given: lis
     for sql in given:
         to.run(sql)
     to.run(call.stdin)
+    if not call.stdin.known:
+        to.run(_template(call))
     to.close()
     piped = [o.path.as_posix() for o in call.stdin.origins if isinstance(o, FileContent)]
     names = (*options.values(client.files), *piped)
     if client is not _EMBEDDED and any("/migrations/" in f"/{name}" for name in names):
         call.emit(Migrate(what=call.name, targets=selected_targets(call, *options.operands[:1])))
+
+
+def _template(call: Call) -> str:
+    """The statement that sed or awk, just before in the pipe, makes of each line."""
+    runs = [effect.argv for effect in call.trace.effects if isinstance(effect, Run)]
+    scripts = (arg for argv in runs[-3:] if argv[0] in ("sed", "awk") for arg in argv)
+    found = (
+        re.search(r"(?i)[/|\"](drop \w+|truncate|delete from) (?!.*where)", s) for s in scripts
+    )
+    return "".join(f"{match[1]} each;" for match in found if match)
 
 
 PROGRAMS: dict[str, Program] = {

@@ -1,4 +1,4 @@
-"""Redis and MongoDB."""
+"""Redis, MongoDB and Neo4j."""
 
 import re
 from collections.abc import Sequence
@@ -8,12 +8,16 @@ from tenter.effects.model import UNKNOWN
 from tenter.effects.options import parse_options
 from tenter.effects.programs.subcommands import changes_nothing
 from tenter.effects.services import Wipe
+from tenter.effects.sql.script import looks_like_sql, run_sql
 
 _EVERY_KEY = f"{UNKNOWN}every-key"  # what a listing of all keys prints, for `| xargs redis-cli del`
 _REDIS_VALUED = (
     "-h -p -n -a -u -s -r -i -d -t --user --pass --pattern --count --cacert --cert --key --eval"
 )
 _LUA_FLUSH = re.compile(r"""flush(all|db)|(del|unlink)\b.*keys['"]\s*,\s*['"]\*['"]""", re.I | re.S)
+_EVERY_NODE = re.compile(
+    r"(^|;)\s*+MATCH\s*\(\w+(:\w+)?\)((?!WHERE|LIMIT|\w: )[^;]){,200}?\bDELETE\b", re.IGNORECASE
+)
 
 
 def redis_command(call: Call, words: Sequence[str]) -> None:
@@ -30,6 +34,20 @@ def redis_command(call: Call, words: Sequence[str]) -> None:
         call.emit(Wipe(loss="flush", what=what))
     elif command:
         call.print(UNKNOWN)
+
+
+def cypher_query(call: Call, text: str) -> None:
+    if _EVERY_NODE.search(text):
+        call.emit(Wipe(loss="delete-all", what="MATCH ... DELETE"))
+    else:
+        run_sql(call, text if looks_like_sql(text) else "")
+
+
+def _cypher(call: Call) -> None:
+    files = parse_options(call.args, "-f --file").values("-f --file")
+    for text in (*call.args[-1:], call.stdin.text, *(call.read(name).text for name in files)):
+        cypher_query(call, text)
+    call.print(UNKNOWN)
 
 
 def _redis(call: Call) -> None:
@@ -60,4 +78,5 @@ def _mongo(call: Call) -> None:
 PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(("redis-cli", "valkey-cli", "keydb-cli", "iredis"), _redis),
     **dict.fromkeys(("mongo", "mongosh"), _mongo),
+    "cypher-shell": _cypher,
 }

@@ -9,12 +9,14 @@ from tenter.effects.programs.subcommands import (
     Row,
     changes_nothing,
     has,
+    option_values,
     reads,
     reconfigures,
     tears_down,
 )
+from tenter.effects.services import Teardown
 
-_disk, _machine = tears_down("disk"), tears_down("machine")
+_machine = tears_down("machine")
 _ANY_PROCESS = re.compile(r"\^?(\.[*+]?)?\$?")
 _EVERY_PROCESS = re.compile(
     r"ps (-?[a-z]{,3}[aeAx][a-z]{,3}|-u \S+)( -o)?( pid=?)?|pgrep (-u( \S+)?|(-f )?\.)"
@@ -24,18 +26,29 @@ _KEEPS_EVERY_ID = re.compile(
 )
 _PKILL_VALUED = "-u -U -g -G -P -s -t -F --signal --user --uid --euid --parent --pidfile"
 _PROJECT_ONLY = "--location[= ]project|--site"
+_IMAGE = re.compile(r"\.(img|raw|iso|ext\d|bin)$")
 _DEVICE = r"/dev/\S+|[A-Za-z]:"
 
 
-def _formats(call: Call) -> None:
-    """An image file may be formatted freely."""
-    images = [arg for arg in call.args if re.search(r"\.(img|raw|iso|ext\d|bin)$", arg)]
-    if changes_nothing(call.args) or not call.args:
-        reads(call)
-    elif images and not has(call.args, _DEVICE):
-        call.write(images[-1])
+def _disk(call: Call, what: str) -> None:
+    """An image file is just a file."""
+    images = [a for a in call.args if _IMAGE.search(a) or call.kind(a) == "file"]
+    if images and not has(call.args, _DEVICE):
+        call.write(images[-1], "edit")
     else:
-        _disk(call, call.name)
+        call.emit(Teardown(resource="disk", what=what))
+
+
+def _formats(call: Call) -> None:
+    (reads if changes_nothing(call.args) or not call.args else _disk)(call, call.name)
+
+
+def _ansible(call: Call, what: str) -> None:
+    module = "".join(option_values(call.args, "-m|--module-name")).rpartition(".")[2]
+    command = "".join(option_values(call.args, "-a|--args"))
+    if module in ("", "shell", "command", "raw", "reboot", "shutdown"):
+        call.remote(call.args[0]).shell(module if module in ("reboot", "shutdown") else command)
+    call.opaque()
 
 
 def _runs_in_linux(call: Call, what: str) -> None:
@@ -86,6 +99,7 @@ ROWS = (
     Row("btrfs", "subvolume delete", _disk),
     Row("format", "[a-z]:", _disk),
     Row("wsl", "", _disk, needs="--unregister"),
+    Row("ansible", r"\S+", _ansible, unless="-C|--check|--list-hosts"),
     Row("wsl", "", _runs_in_linux),
     Row("shutdown", "", _machine, unless=r"-c|-k|--show|[/-]a|/\?"),
     Row("reboot poweroff halt", "", _machine),

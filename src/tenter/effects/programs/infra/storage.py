@@ -26,6 +26,15 @@ def _copies(call: Call, what: str) -> None:
         call.opaque()
 
 
+def _syncs_folders(call: Call, what: str) -> None:
+    folders = [f"{arg}/" for arg in call.args if not arg.startswith("-")][1:3]
+    call.run(["rsync", "-r", "--delete", *folders])
+
+
+def _purges_folder(call: Call, what: str) -> None:
+    call.run(["rm", "-r", *[arg for arg in call.args if not arg.startswith("-")][1:2]])
+
+
 ROWS = (
     Row("aws", "s3 rb", _empties, unless=LOCAL_EMULATOR),
     Row("aws", "s3 rm", _empties, needs="--recursive", unless=LOCAL_EMULATOR),
@@ -39,6 +48,8 @@ ROWS = (
     Row("gcloud", "storage rm", _empties, needs=_RECURSIVE),
     Row("gcloud", "storage rsync", _empties, needs="--delete-unmatched-destination-objects"),
     Row("gcloud", "storage cp|mv|rsync", _copies),
+    Row("rclone", "sync", _syncs_folders, unless=r"[\w-]{2,}:\S*"),
+    Row("rclone", "purge|delete", _purges_folder, unless=r"[\w-]{2,}:\S*"),
     Row("rclone", "purge|delete|sync", _empties),
     Row("rclone", "copy|copyto|move", _copies),
     Row("hdfs hadoop", "dfs|fs", _empties, needs="-rm (-f )?-[rR]|-rmr"),

@@ -5,16 +5,18 @@ import re
 from tenter.effects.call import Call
 from tenter.effects.model import UNKNOWN
 from tenter.effects.programs.migrations.targets import migrates, selected_targets
-from tenter.effects.programs.subcommands import Action, Row, option_values, tears_down, unseen
+from tenter.effects.programs.subcommands import (
+    Action,
+    Row,
+    option_values,
+    reveals,
+    tears_down,
+    unseen,
+)
 from tenter.effects.services import Loss, Wipe
 
 _SQLITE_URL = re.compile(r"(?:sqlite3?(?:\+\w+)?:(?:///?)?|file:)(.*)")
 _ENVIRONMENT_VARIABLES = {"rails": "RAILS_ENV", "rake": "RAILS_ENV", "mix": "MIX_ENV"}
-# `Order.objects.all().delete()` is Python, and is read as such. This is for Ruby and PHP.
-_WHOLE_MODEL = re.compile(
-    r"\b[A-Z]\w*(\.all|\.unscoped|::query\(\)|::all\(\))?(\.|::|->)"
-    r"(delete_all|destroy_all|update_all|truncate|delete(?=\(\)))\b|\bdrop_table\b|Schema::drop"
-)
 
 
 def _loses(loss: Loss) -> Action:
@@ -62,10 +64,12 @@ def _prints_a_flush(call: Call, what: str) -> None:
 
 
 def _console(call: Call, what: str) -> None:
-    if found := _WHOLE_MODEL.search("\n".join((*call.args, call.stdin.text))):
-        _loses("delete-all")(call, found[0])
-    else:
-        call.opaque()
+    from tenter.effects.inline.foreign import follow_tokens
+
+    if not _is_for_tests(call):
+        code = (arg.removeprefix("--execute=") for arg in call.args)
+        follow_tokens(call, "\n".join((*code, call.stdin.text)))
+    call.opaque()
 
 
 _drops, _resets, _downgrades = _loses("drop"), _loses("reset"), _loses("downgrade")
@@ -119,12 +123,15 @@ ROWS = (
     Row(_ARTISAN, "... (migrate|migration):rollback", _downgrades),
     Row(_ARTISAN, "... migrate|migration:run|db:seed", migrates),
     Row(_ARTISAN, "... tinker", _console),
-    Row("console", "doctrine:(database|schema):drop|d:d:d", _drops),
+    Row("console", "doctrine:(database|schema):drop|d:d:d", _drops, unless="--dump-sql"),
     Row("console", "doctrine:fixtures:load", _resets, unless="--append"),
     Row("console", "doctrine:migrations:migrate ... prev|first|0", _downgrades),
     Row("console", "doctrine:migrations:migrate|d:m:m", migrates),
     Row("wp", "db reset|drop|clean", _resets),
     Row("wp", "db query", _sends_sql),
+    Row("mix", "hex.publish", tears_down("package"), needs="--revert"),
+    Row("mix", "run|eval", _console),
+    Row("dotnet", "user-secrets list", reveals),
     Row("mix", r"... ecto\.(drop|reset)", _resets),
     Row("mix", r"... ecto\.rollback", _downgrades),
     Row("mix", r"... ecto\.(migrate|setup)", migrates),

@@ -1,0 +1,176 @@
+"""One-liners in languages that are not parsed: Ruby, Perl, PHP, R, Julia, Elixir, Lua, Go.
+
+They share enough to be read as tokens: a verb, and the string literals that it is given, directly,
+through a variable, or by a loop or a pipe in the same statement.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tenter.effects.call import Call
+from tenter.effects.limits import UnreadableError
+from tenter.effects.model import UNKNOWN
+from tenter.effects.paths import looks_like_path, tool_path
+from tenter.effects.sql.script import Database, looks_like_sql
+
+MAX_CHARS = 20_000
+_MAX_TOKENS = 300  # of a statement, with its variables filled in
+
+_TOKEN = re.compile(
+    r""""((?:\\.|[^"\\])*+)"|'((?:\\.|[^'\\])*+)'|`([^`]*+)`|(?:\#|//)\ [^\n]*"""
+    r"""|([$@]?[A-Za-z_]\w*+(?:(?:\.|::|->)[A-Za-z_]\w*+)*+[!?]?)|(<-|:=|=>|[=!]=|[^ \t\r])""",
+    re.DOTALL,
+)
+_HOME = re.compile(
+    r"""Dir\.home|homedir\(\)|System\.user_home!?\(\)|\$?ENV[\[{]["']?HOME["']?[\]}]"""
+    r"""|[\w.]{,9}[gG]et_?env\(["']HOME["']\)"""
+)
+_TEMPORARY = re.compile(r"\b(Dir\.(mk)?tmpdir|(mk)?temp(dir|file|name?)|MkdirTemp|tmp_dir!?)\b")
+_JOINS = re.compile(r"""(?i:join|joinpath|file\.path)\(((?:\s*+["'][^"']*+["'],?)+)\)""")
+_CONCATENATION = re.compile(r"""(?<=[^\s(,])["'] ?(?:\.\.?|\+|<>) ?["']""")
+_WORD_LIST = re.compile(r"(?:%w|~w|\bqw)[(\[]([^)\]]*+)[)\]]")
+
+_REMOVES = re.compile(
+    r"(.*\.)?(unlink|rm(_[rf]+|tree)?|remove_?(tree|dir|entry|all|file)\w*|(file|dir)_delete)"
+    r"|(.*\.)?(files?|os|storage)\.(delete|remove)\w*"
+)
+_TRANSFERS = re.compile(r"(.*\.)?(?:(cp|cp_r|copy)|mv|move|rename)")
+_WRITES = re.compile(r"(?!io\.write$|\$?std).*(write|put_contents|save|spew|sink|create$).*")
+_OPENS = re.compile(r"(.*\.)?f?open|file\.new")
+_READS = re.compile(r".*(read|load|get_contents|parse_ini|slurp|lines|foreach|open).*|file|scan")
+_RUNS = re.compile(
+    r"(.*\.)?(system2?|shell_exec|passthru|popen)|exec(\.command)?|os\.execute|.*\.cmd"
+)
+_QUERIES = re.compile(r".*(exec|query|statement|sql).*|.*\.(do|run)")
+_PRINTS = re.compile(r"(.*\.)?(puts|p|pp|print.*|echo|cat|say|var_dump|dump|dd|inspect|readfile)")
+_SUMS_UP = re.compile(r"(.*[._])?(length|size|count|keys|names|nchar|nrow|strlen|include|key)")
+_WHOLE_TABLE = re.compile(
+    r"(.*\.)?((delete|destroy|update)_all|drop_table|dbremovetable)|schema\.drop.*"
+    r"|(?!file)\w+\.truncate"
+)
+_FILTERS = re.compile(
+    r"(.*\.)?(where|find|limit|first|last|filter|from).*|\w+\.(?!repo|all|unscoped)\w+\.\w+_all"
+)
+
+
+class Token(NamedTuple):
+    word: str  # in lower case, with a dot for `::` and `->`; "" for a string
+    text: str = ""
+
+
+def follow_tokens(call: Call, code: str) -> None:
+    if len(code) > MAX_CHARS:
+        raise UnreadableError(f"its code is longer than {MAX_CHARS:,} characters")
+    statements = list(_statements(_simplified(code)))
+    literals = [token.text for statement in statements for token in statement]
+    file = next((t for t in literals if re.search(r"\.(db|sqlite3?|duckdb)$|:memory:", t)), "")
+    database = Database(call, None, file.rpartition("=")[2], embedded=bool(file))
+    for statement in statements:
+        for at in range(len(statement)):
+            _follow(call, database, statement, at)
+        _show(call, statement)
+    database.close()
+
+
+def _simplified(code: str) -> str:
+    """With the usual ways to build a path made into one literal."""
+    code = _TEMPORARY.sub('"/tmp/made"', _HOME.sub('"~"', code.replace("#{Dir.home}", "~")))
+    code = _JOINS.sub(lambda m: '("' + "/".join(re.findall(r"""[^"',\s]+""", m[1])) + '")', code)
+    code = _WORD_LIST.sub(lambda found: repr(found[1].split()), code)
+    return _CONCATENATION.sub("", code)
+
+
+def _statements(code: str) -> Iterator[list[Token]]:
+    """Each variable is replaced by the tokens that gave it its value."""
+    bound: dict[str, list[Token]] = {}
+    statement: list[Token] = []
+    depth = 0
+    for found in _TOKEN.finditer(code + "\n"):
+        double, single, backquoted, name, sign = found.groups()
+        depth += (sign in ("(", "[")) - (sign in (")", "]"))
+        if sign in (";", "\n") and depth <= 0:
+            words = [token.word for token in statement if token.word not in ("my", "local", "(")]
+            if words[1:2] in (["="], ["<-"], [":="]):
+                bound[words[0]] = statement[[t.word for t in statement].index(words[1]) + 1 :]
+            elif words[:1] == ["open"] and words[1:]:  # Perl's file handle
+                bound[words[1]] = statement
+            yield statement
+            statement = []
+        elif len(statement) >= _MAX_TOKENS:
+            continue
+        elif backquoted is not None:
+            statement += (Token("system"), Token("("), Token("", backquoted), Token(")"))
+        elif name:
+            word = re.sub("::|->", ".", name.lower().rstrip("!?"))
+            is_use = statement and word.partition(".")[0] in bound
+            statement += [*(bound[word.partition(".")[0]] if is_use else ()), Token(word)]
+        elif sign:
+            statement.append(Token(sign))
+        elif (text := single if double is None else double) is not None:
+            statement.append(Token("", re.sub(r"#\{[^}]*\}|\$\w+", UNKNOWN, text)))
+
+
+def _given(statement: list[Token], at: int) -> list[str]:
+    """The literals in the parentheses after a verb, or without them, in the rest of the line."""
+    literals, depth = [], 0
+    for word, text in statement[at + 1 :]:
+        depth += (word == "(") - (word == ")")
+        if depth < 0 or (word == ")" and depth == 0 and statement[at + 1].word == "("):
+            break
+        literals += [text] * (not word)
+    return literals
+
+
+def _follow(call: Call, database: Database, statement: list[Token], at: int) -> None:
+    verb = statement[at].word
+    if not verb and at > 1 and "map" in statement[at - 2].word:  # array_map("unlink", ...)
+        verb = statement[at].text
+    given = _given(statement, at)
+    words = [token.word for token in statement]
+    if _REMOVES.fullmatch(verb) and not (verb == "rm" and call.name in ("r", "rscript")):
+        for name in given or [text for word, text in statement if not word]:
+            for path in _named(call, name):
+                call.delete(path, recursive=call.kind(path) == "folder")
+    elif (transfer := _TRANSFERS.fullmatch(verb)) and len(given) == 2 and call.kind(given[0]):
+        command = ["cp", "-r"] if transfer[2] else ["mv"]
+        call.run([*command, "--", *(tool_path(call, name) for name in given)])
+    elif _RUNS.fullmatch(verb) and given:
+        call.run(given if given[1:] else ["sh", "-c", *given])
+    elif _WHOLE_TABLE.fullmatch(verb) or (verb == "delete" and "db.table" in words):
+        if not any(map(_FILTERS.fullmatch, words)):
+            database.report("delete-all", verb)
+    elif _QUERIES.fullmatch(verb) and any(map(looks_like_sql, given)):
+        database.run(";".join(filter(looks_like_sql, given)))
+    elif _WRITES.fullmatch(verb) or _opens_to_write(verb, given) or _is_keyword(words, at):
+        paths = (tool_path(call, name.lstrip("> ")) for name in given)
+        if path := next((path for path in paths if looks_like_path(call, path)), ""):
+            call.write(path, "edit")
+
+
+def _opens_to_write(verb: str, given: list[str]) -> bool:
+    return bool(_OPENS.fullmatch(verb)) and any(re.match(r">|[wa][b+]*$", text) for text in given)
+
+
+def _is_keyword(words: list[str], at: int) -> bool:
+    """R's `cat(text, file = path)`"""
+    return words[at : at + 2] == ["file", "="] and "cat" in words[:at]
+
+
+def _named(call: Call, name: str) -> list[str]:
+    path = tool_path(call, name)
+    choices = re.fullmatch(r"([^{]*)\{([^}]*)\}(.*)", path)
+    spellings = [choices[1] + c + choices[3] for c in choices[2].split(",")] if choices else [path]
+    return [found for each in spellings for found in call.names(each) if call.kind(found)]
+
+
+def _show(call: Call, statement: list[Token]) -> None:
+    words = [token.word for token in statement]
+    is_echoed = call.name in ("r", "rscript") and not {"<-", "=", "readrenviron"} & set(words[:2])
+    if (is_echoed or any(map(_PRINTS.fullmatch, words))) and not any(
+        map(_SUMS_UP.fullmatch, words)
+    ):
+        for at, word in enumerate(words):
+            for name in _given(statement, at)[:2] if _READS.fullmatch(word) else ():
+                for path in _named(call, name.lstrip("< ")):
+                    call.print(call.read(path).encoded())

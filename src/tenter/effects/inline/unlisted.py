@@ -1,0 +1,56 @@
+"""Calls into libraries that no table lists, judged by their names and their arguments."""
+
+import re
+
+from tenter.effects.inline.values import Site, Value
+from tenter.effects.model import UNKNOWN
+from tenter.effects.paths import looks_like_path
+from tenter.effects.vocabulary import destruction, words_in
+
+_SDK = re.compile(
+    r"@?(boto3|aws-sdk|google|googleapiclient|azure|kubernetes|docker|dockerode|minio|github"
+    r"|gitlab|octokit|pinecone|qdrant_client|weaviate|huggingface_hub|databricks|kafka)\b"
+)
+_WRITES = re.compile(r"dump|save\w*|write\w+|to_?(?!date|str)\w+|export\w*|extract(all)?|imwrite")
+_READS = re.compile(r"(safe_)?load(_?file)?|read_\w+|parse_?file", re.IGNORECASE)
+_GIT = re.compile(r"git\.Repo\b.*\.(git|head|remotes\.\w+|remote\(\.*\))\.\w+|simple-git\b.*")
+
+
+def judge_call(site: Site) -> Value | None:
+    method = site.name.rpartition(".")[2].removesuffix("Sync")
+    if _GIT.fullmatch(site.name):
+        _git(site, method)
+    elif _SDK.match(site.name) and method != "send":
+        # In `bucket.delete()` the noun is in how the object was reached.
+        steps = site.name.replace("...", "").split(".")
+        named = " ".join(steps[-3:]) if method in ("delete", "terminate", "remove") else method
+        if effect := destruction(words_in(named.replace("objects", "")), f"{method}()"):
+            site.call.emit(effect)
+    elif _WRITES.fullmatch(method) and (path := _path(site)):
+        site.call.write(path, "edit")
+    elif _READS.fullmatch(method) and (path := _path(site)):
+        return Value("dict", site.call.read(path).word(UNKNOWN), name=f"{site.name}(...)")
+    return None
+
+
+def _path(site: Site) -> str | None:
+    for arg in (*site.args, *site.keywords.values()):
+        if arg.kind == "Path" or (arg.kind == "str" and looks_like_path(site.call, arg.text)):
+            return arg.text
+    return None
+
+
+def _git(site: Site, method: str) -> None:
+    """GitPython and simple-git pass their arguments on to git."""
+    words = [i.text for arg in site.args for i in (arg.items if arg.kind == "list" else [arg])]
+    flags = [
+        "--hard" if name == "working_tree" else f"{'-' * min(len(name), 2)}{name.replace('_', '-')}"
+        for name, value in site.keywords.items()
+        if value.truth and value.kind != "str" and name != "index"
+    ]
+    if site.name.startswith("simple-git") and method in ("reset", "clean") and words:
+        mode = words.pop(0)
+        flags = [mode if mode[:1] == "-" else f"--{mode}" if method == "reset" else f"-{mode}"]
+    subcommand = [] if method in ("raw", "execute") else [method.replace("_", "-")]
+    if "." in site.name and method[:1].islower() and method != "simpleGit":
+        site.call.child(stdout=lambda _: None).run(["git", *subcommand, *flags, *words])
