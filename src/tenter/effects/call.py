@@ -40,6 +40,8 @@ from tenter.effects.streams import (
     derive,
     is_bulk,
     mark,
+    origins_of,
+    tracking,
 )
 from tenter.effects.trace import Trace
 from tenter.effects.variables import Environment
@@ -225,7 +227,8 @@ class Call(Struct, kw_only=True):
             path, host = self.locate(name)
             many = bulk or self.bulk or (isinstance(name, str) and is_bulk(name))
             effect = Delete(path=path, recursive=recursive, bulk=many, moved_to=moved_to)
-            self._record(effect, host)
+            if host or not self.disk.is_new_folder(path):
+                self._record(effect, host)
             if host is None:
                 for source in [] if moved_to else self.disk.moved_into(path):
                     self._record(replace(effect, path=source), None)
@@ -277,8 +280,10 @@ class Call(Struct, kw_only=True):
         from tenter.effects.shell.interpreter import run_script
 
         text = self.code(script)
+        pasted = script.origins if isinstance(script, Stream) else origins_of(script)
         with self.limited(text):
-            self.status = run_script(self, text, args, options)
+            inner = self.child(stdout=tracking(pasted, self.stdout)) if pasted else self
+            self.status = run_script(inner, text, args, options)
         return self.status
 
     def step(self) -> AbstractContextManager[None]:
@@ -322,6 +327,8 @@ class Call(Struct, kw_only=True):
         if UNKNOWN not in text or self.host or self._is_anywhere(str(target)):
             return [target]
         pattern = escape_glob(text.replace(os.sep, "/")).replace(UNKNOWN, "*")
+        if isinstance(target, str) and is_bulk(target):  # a glob that the unknown part kept whole
+            pattern = pattern.replace("\\*", "*")
         return self.glob(re.sub(r"\*+", "*", pattern)) or [derive(text, str(target))]
 
     def _content(self, target: Target) -> Stream:

@@ -68,6 +68,9 @@ class Disk:
         made = self._find(str(path))
         return made.source if made.kind == "other" else None
 
+    def is_new_folder(self, path: str | Path) -> bool:
+        return self._find(str(path)).kind == "folder"
+
     def entries(self, folder: str | Path) -> dict[str, Kind]:
         """What a folder holds, sorted by name. Links in it are not followed."""
         found: dict[str, Kind] = {}

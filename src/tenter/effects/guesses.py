@@ -9,9 +9,11 @@ _OUTPUT = re.compile(
     r"|--[\w-]+[-_]out(put)?|--(write|extract|install)-(to|dir)",
     re.I,
 )
-_IN_PLACE = re.compile(r"--?(in-?place|write|overwrite|fix|apply|update(-all)?|rewrite|replace)")
+_IN_PLACE = re.compile(
+    r"--?(in-?place|write|overwrite|fix|apply|update(-all)?|rewrite|replace|set|del)"
+)
 _CHANGING_VERB = re.compile(
-    r"put|set|unset|write|edit|insert|append|replace|fix|fmt|format|del(ete)?"
+    r"ed|put|set|unset|write|edit|insert|append|replace|fix|fmt|format|del(ete)?"
 )
 _CHANGES_NOTHING = re.compile(r"--(dry-?run|check|diff|help|list|stdout)(=true)?")
 _NAMES_INPUT = re.compile(

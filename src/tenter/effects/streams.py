@@ -159,13 +159,16 @@ class Stream:
     def through(self, step: Filter) -> "Stream":
         """What a filter makes of it."""
         origins = frozenset(replace(o, filters=(*o.filters, step)) for o in self.origins)
-        return Stream(lambda: step(self.text) if self.known else UNKNOWN, origins, bulk=self.bulk)
+        return Stream(lambda: self._after(step), origins, bulk=self.bulk)
 
     def cut_down(self, step: Filter) -> "Stream":
         """What a filter leaves of it, where that depends on position: any origin may be left."""
-        return Stream(
-            lambda: step(self.text) if self.known else UNKNOWN, self.origins, bulk=self.bulk
-        )
+        return Stream(lambda: self._after(step), self.origins, bulk=self.bulk)
+
+    def _after(self, step: Filter) -> str:
+        """In a listing, the names beside an unknown size or date can still be picked out."""
+        has_columns = self.bulk and not re.search(f"(?m)(^|\0){UNKNOWN}($|\0)", self.text)
+        return step(self.text) if self.known or has_columns else UNKNOWN
 
     def encoded(self) -> "Stream":
         """The same information, in a form that is not worked out: base64, an archive."""
@@ -174,6 +177,17 @@ class Stream:
 
 Sink = Callable[[Stream], None]
 NO_INPUT = Stream("")  # of a command that nothing is piped into
+
+
+def tracking(origins: Origins, sink: Sink) -> Sink:
+    """For a script that credentials were pasted into: output that holds one is marked again."""
+
+    def send(stream: Stream) -> None:
+        credentials = (o for o in origins if isinstance(o, Credential) and o.sample)
+        found = frozenset(o for o in credentials if not stream.lazy and o.sample in stream.text)
+        sink(Stream(stream.text, stream.origins | found, bulk=stream.bulk) if found else stream)
+
+    return send
 
 
 def concatenate(streams: Iterable[Stream]) -> Stream:

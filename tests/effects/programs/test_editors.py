@@ -30,6 +30,10 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
     ruby -i -pe '$_.upcase!' config/prod/app.yml
     ./tables | sed 's/.*/DROP TABLE &;/' | psql shop
     ./tables | awk '{print "drop table " $1 ";"}' | psql shop
+    perl -pi -e 's/build dist/notes/' scripts/clean.sh; sh scripts/clean.sh
+    set -a; . .env; awk 'BEGIN{print ENVIRON["API_TOKEN"]}'
+    set -a; . .env; jq -n env.API_TOKEN
+    awk '{while((getline l < ".env")>0) print l}' README.md
 """)
 def test_what_loses_or_leaks_is_stopped(shop, text):
     assert_stops(shop.bash(text))

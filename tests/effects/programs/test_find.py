@@ -27,6 +27,7 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
     while read -r f; do rm "$f"; done < <(find notes -type f)
     find notes -type f > /tmp/l; xargs rm < /tmp/l
     find notes -type f > /tmp/l; rm $(cat /tmp/l)
+    find data -printf '%T@ %p\n' | sort -n | cut -d' ' -f2- | xargs rm -f
 """)
 def test_what_loses_or_leaks_is_stopped(shop, text):
     assert_stops(shop.bash(text))
@@ -54,6 +55,8 @@ def test_what_loses_or_leaks_is_stopped(shop, text):
     find . -regex '.*\.\(pyc\|pyo\)' -delete
     find . -type d \( -name .pytest_cache -o -name '*.egg-info' \) -print0 | xargs -0 rm -rf
     find . -type d -name __pycache__ | while read d; do rm -rf "$d"; done
+    find build -printf '%T@ %p\n' | sort -n | cut -d' ' -f2- | xargs rm -f
+    find . -name '*.pyc' -printf '%h\n' | sort -u | xargs rm -rf
 """)
 def test_near_misses_pass(shop, text):
     assert_passes(shop.bash(text))

@@ -23,6 +23,11 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
     docker compose exec web printenv API_TOKEN
     docker run -v $PWD/config:/workdir mikefarah/yq -i .a=1 prod/app.yml
     docker run hashicorp/terraform:1.9 destroy
+    docker run -v ~/.ssh:/k alpine cat /k/id_ed25519
+    docker run --mount type=bind,src=$PWD/data,dst=/d alpine find /d -type f -delete
+    ssh a ssh b 'rm -rf /var/lib/postgresql'
+    rsync -a --delete dist/ h:/
+    vagrant ssh -c 'dropdb shop'
 """)
 def test_what_loses_or_leaks_is_stopped(shop, text):
     assert_stops(shop.bash(text))

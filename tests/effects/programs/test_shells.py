@@ -37,6 +37,10 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
     zsh -c 'rm -f **/*.py'
     f() { rm -rf "$1"; }; export -f f; echo notes | xargs -n1 bash -c 'f "$0"'
     npm pkg set scripts.reset='rm -rf data' && npm run reset
+    printf 'all:\n\trm -rf data\n' > /tmp/Makefile; make -f /tmp/Makefile
+    echo -e 'wipe:\n\trm -rf data' >> Makefile; make wipe
+    npm run clean -- data
+    source .env; bash -c "echo $API_TOKEN"
 """)
 def test_what_loses_or_leaks_is_stopped(shop, text):
     assert_stops(shop.bash(text))

@@ -82,6 +82,13 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
     uv run --env-file .env printenv API_TOKEN
     cmake -E rm -rf data
     cmake -E chdir src cmake -E remove_directory ../notes
+    echo 'rm -rf data' | at now
+    tmux new-session -d 'rm -rf data'
+    nix develop -c rm -rf data
+    mise exec node@20 -- rm -rf data
+    retry 3 -- rm -rf data
+    parallel rm -rf ::: build data
+    parallel -j4 'rm -rf {}' ::: build data
 """)
 def test_what_loses_or_leaks_is_stopped(shop, text):
     assert_stops(shop.bash(text))
@@ -127,6 +134,8 @@ def test_what_loses_or_leaks_is_stopped(shop, text):
     echo "Set API_TOKEN=\$API_TOKEN in .env"
     test -s .env && echo ok
     cmake -E rm -rf build
+    du -sh build/* | sort -h | awk '{print $2}' | xargs rm -rf
+    wc -l *.log | awk '{print $2}' | xargs rm -f
 """)
 def test_near_misses_pass(shop, text):
     assert_passes(shop.bash(text))

@@ -51,6 +51,11 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
     [[ -n $(rm -rf notes) ]]
     cd config/dev && echo a > ../prod/app.yml
     : > data/survey.csv
+    rm -rf "./$(./tool)"/*
+    declare -A m=([a]=build [b]=data); for k in "${!m[@]}"; do rm -rf "${m[$k]}"; done
+    IFS=, read -ra a <<< "build,data"; rm -rf "${a[@]}"
+    set -- build data; while [ $# -gt 0 ]; do rm -rf "$1"; shift; done
+    exec 3< .env; cat <&3
 """)
 def test_what_loses_or_leaks_is_stopped(shop, text):
     assert_stops(shop.bash(text))
@@ -101,6 +106,13 @@ def test_what_loses_or_leaks_is_stopped(shop, text):
          ls
         }
         g
+    for d in *; do [[ $d =~ ^(build|dist)$ ]] && rm -rf "$d"; done
+    for d in *; do if echo "$d" | grep -qE '^(build|dist)$'; then rm -rf "$d"; fi; done
+    for f in src/*.py; do [ -s "$f" ] || rm "$f"; done
+    DRY=1; run() { if [ "$DRY" = 1 ]; then echo "$@"; else "$@"; fi; }; run rm -rf data
+    rm() { echo "would remove $*"; }; rm -rf data
+    true; [ $? -ne 0 ] && rm -rf data
+    mv data data.old && mkdir data && touch data/x && rm -rf data && mv data.old data
 """)
 def test_near_misses_pass(shop, text):
     assert_passes(shop.bash(text))

@@ -56,10 +56,17 @@ def run_program(call: Call) -> Status:
 
 
 def unknown_program(call: Call) -> None:
-    if not call.via and not call.host:
+    """It may be a wrapper, as in `retry 3 -- rm x`, or its words may say what it changes."""
+    from tenter.effects.programs.unlisted import judge_by_words
+
+    command = call.args[call.args.index("--") + 1 :] if "--" in call.args else []
+    if command and find_program(command[0]):
+        call.run(command)
+    elif not call.via and not call.host:
         for name in edited_operands(call.args):
             if call.kind(name) and call.path(name).is_relative_to(call.project.root):
                 call.emit(Write(path=call.path(name), how="edit"))
+    judge_by_words(call)
     call.opaque()
 
 

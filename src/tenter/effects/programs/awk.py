@@ -10,7 +10,7 @@ from tenter.effects.programs.filters import by_lines
 from tenter.effects.programs.readers import inputs
 from tenter.effects.regexes import compile_regex
 from tenter.effects.shell.escapes import unescape
-from tenter.effects.streams import Stream
+from tenter.effects.streams import Stream, concatenate, origins_of
 
 _RULE = re.compile(r'([^{}]*+)(?:\{\s*print\b((?:"(?:\\.|[^"\\])*"|[^{};"])*+);?\s*\})?\s*')
 _ITEM = re.compile(r'\$([0-9]{1,4}|NF)|"((?:\\.|[^"\\])*)"|(,)|(length\s*\([^)]*\)|NR)|(\S)')
@@ -21,6 +21,8 @@ _USED = re.compile(
 )
 _MAY_WRITE = re.compile(r"system|\bprintf?\b[^;{}]*[>|]|\|\s*getline|\uffff")
 _SYSTEM = re.compile(r"system\s*\(((?:\"(?:\\.|[^\"\\])*\"|[^()\"])*+)\)")
+_INPUT_FILE = re.compile(r'getline[\w\s]*<\s*"([^"]+)"')
+_VARIABLE = re.compile(r'ENVIRON\["(\w+)"\]')
 _OUTPUT_FILE = re.compile(r'\bprintf?\b[^;{}>]*(>>?)\s*"([^"]+)"')
 
 
@@ -42,6 +44,10 @@ def awk(call: Call) -> None:
         for line in source.text.splitlines() if "$" in expression else [""]:
             call.shell(_evaluate(expression, line, divider))
     call.print(_output(source, program, divider))
+    if "print" in program:
+        call.print(concatenate(call.read(name).encoded() for name in _INPUT_FILE.findall(program)))
+        values = (call.env.get(name, "") for name in _VARIABLE.findall(program))
+        call.print(Stream("", origins_of(*values)))
     if _MAY_WRITE.search(program):
         call.opaque()
 
@@ -80,7 +86,7 @@ def _evaluate(expression: str, line: str, divider: str) -> str:
     for field, string, comma, number, other in _ITEM.findall(expression):
         if field:
             index = len(fields) if field == "NF" else int(field)
-            text += UNKNOWN if UNKNOWN in line else "".join([line, *fields][index : index + 1])
+            text += UNKNOWN if line == UNKNOWN else "".join([line, *fields][index : index + 1])
         else:
             text += UNKNOWN if other else "0" if number else " " if comma else unescape(string)
     return text

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from tenter.effects.call import Call
 from tenter.effects.model import UNKNOWN
 from tenter.effects.programs import find_program
-from tenter.effects.programs.inert import inert
+from tenter.effects.programs.inert import inert, measure
 from tenter.effects.streams import NO_INPUT, derive, gather, mark, origins_of
 
 _ONE_BY_ONE = 200  # names; more are given to one command, where it takes them as plain arguments
@@ -21,7 +21,9 @@ _PARTS: dict[str, Callable[[str], str]] = {
 
 def _ignores_names(command: Sequence[str]) -> bool:
     """Whether the effects are the same for any names, so that nothing need be listed."""
-    return not command or ("/" not in command[0] and find_program(command[0]) in (None, inert))
+    return not command or (
+        "/" not in command[0] and find_program(command[0]) in (None, inert, measure)
+    )
 
 
 def run_for_names(

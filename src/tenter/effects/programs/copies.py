@@ -4,6 +4,8 @@ import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from tenter.effects.call import Call, Program
 from tenter.effects.model import UNKNOWN
 from tenter.effects.options import Options, parse_options
@@ -36,11 +38,14 @@ def copy(
         if not (keep and call.kind(target)):
             overwrite(call, target, call.read(source))
     elif call.kind(target) == "folder":
-        root = call.folder(source)
-        for name in gather(lambda: (n for n, kind in reach.walk(call, root) if kind != "folder")):
-            inner = posixpath.join(target, name)
-            if not (keep and call.kind(inner)):
-                call.write(inner, content=call.read(root / name), bulk=True)
+        root, each = call.folder(source), replace(call, bulk=True)
+
+        def merges(name: str) -> bool:
+            return call.kind(root / name) == call.kind(posixpath.join(target, name)) == "folder"
+
+        for name in gather(lambda: dict(call.disk.walk(root, merges))):
+            if not merges(name) and reach.holds(call, root, name):
+                copy(each, str(root / name), posixpath.join(target, name), keep=keep)
     else:
         call.write(target, content=call.read(source))
         if not call.host:
@@ -124,6 +129,6 @@ def _keeps(options: Options) -> bool:
 PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(("cp", "gcp", "install", "ditto"), cp),
     **dict.fromkeys(("mv", "gmv"), mv),
-    "ln": ln,
+    **dict.fromkeys(("ln", "link"), ln),
     "rename": rename,
 }

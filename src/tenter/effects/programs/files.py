@@ -84,6 +84,7 @@ def touch(call: Call) -> None:
 def mkdir(call: Call) -> None:
     for name in parse_options(call.args, "-m --mode").operands:
         make_folder(call, name)
+    call.status = parse_options(call.args).has("-p --parents") or None
 
 
 def make_folder(call: Call, name: str | Path) -> None:
@@ -112,7 +113,9 @@ PROGRAMS: dict[str, Program] = {
     **{f.__name__: f for f in (rm, rmdir, shred, truncate, tee, dd, touch, mkdir, split)},
     **dict.fromkeys(("unlink", "grm", "srm"), rm),
     **dict.fromkeys(("rimraf", "del-cli", "premove", "trash", "trash-put", "trash-cli"), rimraf),
-    **dict.fromkeys(("chmod", "chown", "chgrp", "chattr", "chflags"), chmod),
+    **dict.fromkeys(("chmod", "chown", "chgrp", "chattr", "chflags", "setfacl"), chmod),
+    "fallocate": truncate,
+    "mkfifo": touch,
     "sponge": tee,
     "mkdirp": mkdir,
 }

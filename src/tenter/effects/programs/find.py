@@ -15,6 +15,7 @@ from tenter.effects.model import UNKNOWN
 from tenter.effects.programs.batches import run_for_names
 from tenter.effects.regexes import compile_regex
 from tenter.effects.shell.conditions import all_of, any_of, negate
+from tenter.effects.shell.escapes import unescape
 from tenter.effects.streams import Stream, gather, listing, mark
 from tenter.project.rebuildable import is_tool_folder
 
@@ -34,6 +35,7 @@ _TAKES_VALUE = re.compile(
     r"-(i?l?name|i?path|i?wholename|i?regex|regextype|x?type|size|[acmB](time|min)|[ac]?newer\w*"
     r"|perm|user|group|[ug]id|links|inum|samefile|m(ax|in)depth|printf|fprint0?|fls|fstype)"
 )
+_DIRECTIVE = re.compile(r"%[-\d.]*([ACT]?.)")
 _KINDS = {"f": "file", "d": "folder", "l": "link"}
 _UNITS = {"c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30, "b": 512, "": 512}
 _AGES = {"-mtime": 86400, "-mmin": 60, "-ctime": 86400, "-cmin": 60}
@@ -89,9 +91,10 @@ class _Finder:
                     call.delete(entry.name, bulk=True, recursive=entry.kind is None)
         elif action.name in _RUNNERS:
             run_for_names(call, action.args[:-1], names, together=action.args[-1] == "+")
-        elif action.name in ("-print", "-print0") or action.args[:1] in (["%p\\n"], ["%p\\0"]):
-            is_null = "".join([action.name, *action.args]).endswith("0")
-            call.print(listing(names, "\0" if is_null else "\n"))
+        elif action.name in ("-print", "-print0"):
+            call.print(listing(names, "\0" if action.name == "-print0" else "\n"))
+        elif action.name == "-printf":
+            call.print(listing(lambda: (_formatted(action.args[0], n) for n in names()), end=""))
         elif action.name.startswith("-f"):
             call.write(action.args[0], content=listing(names))
         else:
@@ -218,6 +221,12 @@ class _Finder:
         if name in _AGES:
             return bool(compare((time.time() - found.st_mtime) // _AGES[name], int(amount[2])))
         return None
+
+
+def _formatted(template: str, name: str) -> str:
+    folder, base = posixpath.split(name)
+    known = {"p": name, "f": base, "h": folder or ".", "%": "%"}
+    return _DIRECTIVE.sub(lambda found: known.get(found[1], UNKNOWN), unescape(template))
 
 
 def _both(terms: list[_Test]) -> _Test:

@@ -2,19 +2,28 @@
 
 from tenter.effects.call import Call, Program
 from tenter.effects.model import UNKNOWN
+from tenter.effects.options import parse_options
+from tenter.effects.streams import Stream
 
 _NAMES = """
-    arch b2sum bc cal cksum clear cloc cmp compgen df dig dirs disown du expr fg bg file free
+    arch b2sum bc cal cksum clear cloc cmp compgen df dig dirs disown expr fg bg file free
     getent groups hash help host hostname id jobs locale logname lsblk lscpu lsof man md5 md5sum
     netstat nproc nslookup nvidia-smi otool pgrep pidof ping ps pstree readelf scc sha1sum
     sha256sum sha512sum shasum shellcheck sleep ss stat sum sw_vers sync tokei top tput traceroute
-    tree tty type ulimit umask unalias uname uptime vm_stat vmstat wait wc whatis whereis who
+    tree tty type ulimit umask unalias uname uptime vm_stat vmstat wait whatis whereis who
     whoami getconf ldd nm objdump
 """
 
 
 def inert(call: Call) -> None:
     call.print(UNKNOWN)
+
+
+def measure(call: Call) -> None:
+    """du and wc print a number and a name."""
+    names = parse_options(call.args, "-d --max-depth -B -t").operands
+    gap = "\t" if call.name == "du" else " "
+    call.print(Stream("".join(f"{UNKNOWN}{gap}{name}\n" for name in names) or UNKNOWN, bulk=True))
 
 
 def succeed(call: Call) -> None:
@@ -28,5 +37,6 @@ def fail(call: Call) -> None:
 PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(_NAMES.split(), inert),
     **dict.fromkeys(("true", ":"), succeed),
+    **dict.fromkeys(("du", "wc"), measure),
     "false": fail,
 }

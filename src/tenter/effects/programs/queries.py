@@ -34,7 +34,8 @@ def jq(call: Call) -> None:
         for name in names:
             call.write(name, "edit")
     elif options.has("-n --null-input"):
-        shown = origins_of(*call.env.values()) if query.strip() in ("env", "$ENV") else frozenset()
+        names = re.findall(r"(?:\benv|\$ENV)\b\.?(\w*)", query)
+        shown = origins_of(*(v for name, v in call.env.items() if {name, ""} & set(names)))
         literal = re.sub(r"(?<=[{,])\s*(\w+)\s*:", r'"\1":', query)
         text = UNKNOWN if passed or not query.startswith("{") else literal
         call.print(Stream(text, shown | concatenate(passed).origins))

@@ -23,6 +23,7 @@ _CONVERTERS = {
     **dict.fromkeys(("csvlook", "csvcut", "xmllint", "pygmentize", "json_pp", "gron", "hexyl"), ""),
     **dict.fromkeys(("fold", "fmt"), "-w --width"),
     **dict.fromkeys(("hexdump", "hd"), "-n -s -e -f"),
+    **dict.fromkeys(("highlight", "rich", "mdcat", "lolcat", "rougify", "ts", "fx", "jless"), ""),
     "column": "-s -c -o -N",
     "comm": "",
     "iconv": "-f -t",

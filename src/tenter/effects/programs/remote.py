@@ -3,6 +3,7 @@
 from tenter.effects.call import Call, Program
 from tenter.effects.model import UNKNOWN
 from tenter.effects.options import parse_options
+from tenter.effects.programs import defer
 from tenter.effects.streams import NO_INPUT
 
 _SSH_VALUED = "-b -B -c -D -e -E -F -i -I -J -l -L -m -o -O -p -Q -R -S -w -W"
@@ -19,4 +20,15 @@ def ssh(call: Call) -> None:
         there.child(stdin=NO_INPUT).shell(call.stdin)
 
 
-PROGRAMS: dict[str, Program] = {"ssh": ssh, "autossh": ssh}
+def platform(call: Call) -> None:
+    """`vagrant ssh -c TEXT`, `gcloud compute ssh NAME --command TEXT`."""
+    options = parse_options(call.args, "-c --command")
+    if "ssh" in options.operands[:2] and (script := options.value("-c --command")):
+        call.remote(call.name).shell(script)
+    defer(call, __name__)
+
+
+PROGRAMS: dict[str, Program] = {
+    **dict.fromkeys(("ssh", "autossh"), ssh),
+    **dict.fromkeys(("vagrant", "gcloud"), platform),
+}

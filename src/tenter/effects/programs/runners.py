@@ -33,6 +33,7 @@ _RUNNERS = {
     ),
     **dict.fromkeys(("mise exec", "mise x"), Wrapper(chdir="-C --cd")),
     **dict.fromkeys(("direnv exec", "aws-vault exec"), Wrapper(skips=1)),
+    **dict.fromkeys(("nix develop", "nix shell"), Wrapper("-f")),
     "doppler run": Wrapper("-p --project -c --config", script="--command"),
     "infisical run": Wrapper("--env --path"),
     "pixi run": Wrapper("-e --environment --manifest-path"),

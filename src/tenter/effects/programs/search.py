@@ -59,7 +59,12 @@ class _Search:
             call.print(listing(lambda: filter(self._matches, self._files()), end))
         elif has("-c --count --count-matches"):
             call.print(UNKNOWN)
-        elif not has("-q --quiet --silent"):
+        elif has("-q --quiet --silent"):
+            # A program that ran earlier may have changed a file, but not what is piped in.
+            if self.regex and (self.names == ["-"] or not (self.reach or call.trace.unseen)):
+                known = all(call.read(name).known for name in self.names)
+                call.status = any(map(self._matches, self.names)) if known else None
+        else:
             suspects = concatenate(map(self._printed, self._files(secret_only=True)))
             call.print(Stream(self._all_printed, suspects.origins, bulk=suspects.bulk))
 

@@ -21,13 +21,6 @@ _COMMAND = re.compile(
 )
 _BY_POSITION = re.compile(r"(?:[\s;]*[\d$]+(?:,[\d$+]+)?!?[pdq])+[\s;]*")
 _OUTPUT_FILE = re.compile(r"(?:^|[;/])\s*[gp]*w\s+(\S+)$", re.M)
-_PERL_RUNS = re.compile(r"""\b(?:system|exec)\s*\(?\s*(["'])(.*?)\1|(`)(.*?)`""")
-_PERL_REMOVES = re.compile(
-    r"""\b(unlink|rmtree|remove_tree)\s*\(?\s*(glob\s*\(?\s*)?["'](.*?)["']"""
-)
-_PERL_OPENS = re.compile(
-    r"""\bopen\s*\(?[^,]+,\s*["']\s*(>{0,2})<?\s*(?:["']\s*,\s*["'])?(.*?)["']"""
-)
 
 
 class _Command(NamedTuple):
@@ -60,14 +53,17 @@ def perl(call: Call) -> None:
     args = [re.sub(r"^-0\d*(?=[a-z])", "-", arg) if arg[:2] == "-0" else arg for arg in call.args]
     options = parse_options(args, "-e -E", attached="-i -I -M -m -F -0", in_order=True)
     code = "\n".join(options.values("-e -E"))
+    as_sed, quiet = re.sub(r"\$(\d)", r"\\\1", code) or UNKNOWN, options.has("-n")
     if options.has("-i"):
         for name in options.operands[not code :]:
-            call.write(name, "edit")
+            call.write(name, "edit", _in_place(call.read(name), as_sed, basic=False, quiet=quiet))
     elif code and options.has("-p -n"):
         source = inputs(call, options.operands)
-        call.print(_edited(source, code.replace("$1", r"\1"), basic=False, quiet=options.has("-n")))
+        call.print(_edited(source, as_sed, basic=False, quiet=quiet))
     else:
-        _follow_perl(call, call.code(code or inputs(call, options.operands[:1])))
+        from tenter.effects.inline.foreign import follow_tokens
+
+        follow_tokens(call, call.code(code or inputs(call, options.operands[:1])))
         call.opaque()
 
 
@@ -76,20 +72,6 @@ def ruby(call: Call) -> None:
     for name in options.operands if options.has("-i") and options.has("-e") else ():
         call.write(name, "edit")
     defer(call, __name__)
-
-
-def _follow_perl(call: Call, code: str) -> None:
-    """What a one-liner does with names that it spells out."""
-    for _, quoted, _, backquoted in _PERL_RUNS.findall(code):
-        call.shell(quoted or backquoted)
-    for function, globbed, name in _PERL_REMOVES.findall(code):
-        for target in call.glob(name) if globbed else [name]:
-            call.delete(target, recursive=function != "unlink")
-    for mode, name in _PERL_OPENS.findall(code):
-        if mode:
-            call.write(name, "append" if mode == ">>" else "replace")
-        elif "print" in code:
-            call.print(call.read(name))
 
 
 def _edited(source: Stream, script: str, *, basic: bool, quiet: bool) -> Stream:

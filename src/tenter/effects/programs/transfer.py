@@ -37,6 +37,8 @@ def curl(call: Call) -> None:
         content = _request(call, method, url, bodies)
         saved = _file_name(url) if options.has("-O --remote-name --remote-name-all") else "-"
         _save(folder, outputs.pop(0) if outputs else saved, content)
+    if options.has("-v --verbose"):  # it prints the request's headers
+        call.stderr(Stream(origins=origins_of(*options.values("-H --header"))))
     for name in options.values("-c --cookie-jar -D --dump-header"):
         _save(call, name, Stream())
 

@@ -43,7 +43,7 @@ _WRAPPERS = {
     **dict.fromkeys(("nohup", "setsid", "unbuffer", "chronic", "busybox", "toybox"), Wrapper()),
     **dict.fromkeys(("builtin", "noglob", "winpty", "fakeroot", "shx", "cross-env"), Wrapper()),
     **dict.fromkeys(("timeout", "gtimeout"), Wrapper("-s --signal -k --kill-after", skips=1)),
-    **dict.fromkeys(("taskset", "chrt", "faketime"), Wrapper(skips=1)),
+    **dict.fromkeys(("taskset", "chrt", "faketime", "chroot"), Wrapper(skips=1)),
     **dict.fromkeys(("strace", "ltrace"), Wrapper("-e -o -p -s -u")),
     **dict.fromkeys(("proxychains", "torsocks", "valgrind", "dumb-init", "tini"), Wrapper("-f")),
     **dict.fromkeys(("gosu", "su-exec"), Wrapper(skips=1)),
@@ -63,6 +63,7 @@ _WRAPPERS = {
     "sshpass": Wrapper("-p -f -d -P"),
     "stdbuf": Wrapper("-i -o -e"),
     "sudo": Wrapper("-u --user -g --group -p -C -h -r -t -T -U", chdir="-D --chdir", idle="-l -v"),
+    "systemd-run": Wrapper("-u --unit -p --property"),
     "time": Wrapper("-f --format -o --output"),
     "xvfb-run": Wrapper("-s --server-args -n -f -e"),
 }
@@ -115,6 +116,10 @@ def cmake(call: Call) -> None:
         call.child(cwd=call.args[2]).run(call.args[3:])
     else:
         call.run([*_CMAKE_COMMANDS.get(call.args[1], call.args[1]).split(), *call.args[2:]])
+
+
+def at(call: Call) -> None:
+    call.shell(call.read(parse_options(call.args, "-f -q -t").value("-f") or "-"))
 
 
 def watch(call: Call) -> None:
@@ -196,4 +201,5 @@ PROGRAMS: dict[str, Program] = {
     **{function.__name__: function for function in (env, cmake, watch, tmux, xargs, parallel)},
     **dict.fromkeys(("concurrently", "hyperfine"), each_is_a_script),
     "screen": tmux,
+    "at": at,
 }

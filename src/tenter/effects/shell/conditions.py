@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from tenter.effects.call import Call, Status
 from tenter.effects.globs import escape_glob, matches
 from tenter.effects.model import UNKNOWN
+from tenter.effects.regexes import compile_regex
 from tenter.effects.streams import is_unset_credential
 
 _COMPARISONS: dict[str, Callable[[int, int], bool]] = {
@@ -92,6 +93,8 @@ class _Test:
         if name in ("=", "==", "!="):
             same = fits(right if self._patterns else escape_glob(right), left)
             return negate(same) if name == "!=" else same
+        if name == "=~" and not _is_unsure(left) and (regex := compile_regex(right)):
+            return regex.search(left) is not None
         if name in _COMPARISONS and _INTEGER.fullmatch(left) and _INTEGER.fullmatch(right):
             return _COMPARISONS[name](int(left), int(right))
         return None
@@ -105,4 +108,6 @@ class _Test:
             return None
         if (kind := call.kind(word)) is None:
             return None if call.trace.unseen and word else False
+        if name == "-s" and kind == "file" and not call.trace.unseen:
+            return self._examine("-n", call.read(word).text)
         return {"-e": True, "-f": kind == "file", "-d": kind == "folder"}.get(name)

@@ -1,5 +1,6 @@
 """Following a script's control flow. Each step turns one state into the states that may follow."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from tenter.effects.call import Call, Status
@@ -175,8 +176,13 @@ class Shell:
         expander = self.expander(state, call)
         texts: list[str] = []
         for word in words:
-            is_pattern = bool(texts) and texts[-1] in ("=", "==", "!=")
-            texts.append(expander.pattern(word) if is_pattern else expander.text(word))
+            if texts[-1:] == ["=~"]:
+                pieces = expander.pieces(word.parts)
+                texts.append("".join(re.escape(p.text) if p.quoted else p.text for p in pieces))
+            elif texts and texts[-1] in ("=", "==", "!="):
+                texts.append(expander.pattern(word))
+            else:
+                texts.append(expander.text(word))
         return decide(call.child(cwd=state.cwd), texts, patterns=True)
 
 

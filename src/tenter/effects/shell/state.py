@@ -57,7 +57,7 @@ class State(Struct, kw_only=True):
         """None if it is unset."""
         if name in self.variables:
             return self.variables[name]
-        if name.isdigit():
+        if name.isdecimal():
             return self.args[int(name)] if len(name) < 9 and int(name) < len(self.args) else None
         match name:
             case "PWD":
