@@ -231,7 +231,7 @@ class Call(Struct, kw_only=True):
                 self._record(effect, host)
             if host is None:
                 for source in [] if moved_to else self.disk.moved_into(path):
-                    self._record(replace(effect, path=source), None)
+                    self._record(replace(effect, path=source, bulk=many or recursive), None)
                 self.disk.remove(path)
 
     def child(

@@ -38,6 +38,7 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
     trash data
     cp -r secrets /tmp/s; cat /tmp/s/*
     cp -r secrets /tmp/s; grep -r key /tmp/s
+    mv src/new_feature.py src/legacy/ && rm -r src/legacy
 """)
 def test_what_loses_or_leaks_is_stopped(shop, text):
     assert_stops(shop.bash(text))

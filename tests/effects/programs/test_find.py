@@ -57,6 +57,8 @@ def test_what_loses_or_leaks_is_stopped(shop, text):
     find . -type d -name __pycache__ | while read d; do rm -rf "$d"; done
     find build -printf '%T@ %p\n' | sort -n | cut -d' ' -f2- | xargs rm -f
     find . -name '*.pyc' -printf '%h\n' | sort -u | xargs rm -rf
+    cd web && find . -name '*.md' -delete
+    find missing -type f | xargs rm
 """)
 def test_near_misses_pass(shop, text):
     assert_passes(shop.bash(text))

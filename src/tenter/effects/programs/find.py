@@ -112,7 +112,7 @@ class _Finder:
             kind = None if host or not root else call.disk.kind(path, follow=False)
             if kind:
                 self._visit(_Entry(root, str(path), kind))
-            elif root:
+            elif host or UNKNOWN in str(path) or not path.is_relative_to(call.project.root):
                 self._test(_Entry(mark(posixpath.join(root, UNKNOWN), bulk=True), UNKNOWN, None))
         return []
 
