@@ -12,6 +12,7 @@ unsaved-files
     find src -type f -exec truncate -s 0 {} +
     for f in src/*.py; do echo > "$f"; done
     mv notes /tmp/notes && rm -rf /tmp/notes
+    mv src/app.py docs/ && rm -r docs
     git stash && rm -rf src
     git ls-files -m | xargs rm
     git diff --name-only | xargs rm -f
@@ -47,6 +48,8 @@ pass
     rm -rf src/__pycache__ .pytest_cache missing
     rm settings.txt
     rmdir notes
+    mv src/app.py a.py && rm a.py
+    mv src/util.py docs/ && rm -r docs
     mv notes journal
     mv data/survey.csv data/old.csv && echo id > data/survey.csv
     mv notes/ideas.md docs/ && rm -rf notes

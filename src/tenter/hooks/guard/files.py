@@ -80,7 +80,9 @@ def _judge_loss(effect: Write | Delete, path: Path, scene: Scene) -> Iterator[Fi
         return
     if scene.locate(path, follow=False).kind == "granted" and not find_repo(path):
         return
-    is_undoable = not (is_folder or effect.bulk) and _undo_holds(path, scene)
+    # A file that the call has moved into a folder goes with that folder, and nobody named it.
+    is_swept = is_folder or effect.bulk or (reaches_inside and scene.earlier.moved_away(path))
+    is_undoable = not is_swept and _undo_holds(path, scene)
     # Undo's copies expire, so they don't make up for data that git never had.
     if is_undoable and not _DATA.fullmatch(fold(scene.display(path))):
         return
