@@ -125,7 +125,7 @@ class _Calls:
         if call and not call.outcome:
             call.outcome, call.detail, call.files = record.outcome, record.detail, record.files
             call.duration_ms = record.duration_ms
-            call.hook_ms = round((call.hook_ms or 0) + (record.hook_ms or 0), 2)
+            call.hook_ms = round(((call.hook_ms or 0) + (record.hook_ms or 0)) * 100) / 100
             return call
         if record.input is None or (call and call.input == record.input and record.hook_ms is None):
             return None
