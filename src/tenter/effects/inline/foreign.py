@@ -16,6 +16,7 @@ from tenter.effects.sql.script import Database, looks_like_sql
 
 MAX_CHARS = 20_000
 _MAX_TOKENS = 300  # of a statement, with its variables filled in
+_MAX_LITERALS = 20  # given to one verb
 
 _TOKEN = re.compile(
     r""""((?:\\.|[^"\\])*+)"|'((?:\\.|[^'\\])*+)'|`([^`]*+)`|(?:\#|//)\ [^\n]*"""
@@ -63,6 +64,8 @@ def follow_tokens(call: Call, code: str) -> None:
     if len(code) > MAX_CHARS:
         raise UnreadableError(f"its code is longer than {MAX_CHARS:,} characters")
     statements = list(_statements(_simplified(code)))
+    if sum(map(len, statements)) > MAX_CHARS // 2:
+        raise UnreadableError("its variables are used in one another too often")
     literals = [token.text for statement in statements for token in statement]
     file = next((t for t in literals if re.search(r"\.(db|sqlite3?|duckdb)$|:memory:", t)), "")
     database = Database(call, None, file.rpartition("=")[2], embedded=bool(file))
@@ -119,7 +122,7 @@ def _given(statement: list[Token], at: int) -> list[str]:
         if depth < 0 or (word == ")" and depth == 0 and statement[at + 1].word == "("):
             break
         literals += [text] * (not word)
-    return literals
+    return literals[:_MAX_LITERALS]
 
 
 def _follow(call: Call, database: Database, statement: list[Token], at: int) -> None:
