@@ -6,6 +6,7 @@ With uv or pipx at hand, `uv tool install .` or `pipx install .` does the same a
 """
 
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -15,11 +16,18 @@ from pathlib import Path
 CLONE = Path(__file__).resolve().parents[1]
 
 
+def made_by_this_python(environment: Path) -> bool:
+    record = environment / "pyvenv.cfg"
+    lines = record.read_text(encoding="utf-8").splitlines() if record.exists() else []
+    return f"version = {platform.python_version()}" in lines
+
+
 def install() -> Path:
     data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
     environment = data / "tenter" / "venv"
-    venv.create(environment, with_pip=True, symlinks=os.name != "nt")
     programs = environment / ("Scripts" if os.name == "nt" else "bin")
+    is_stale = not made_by_this_python(environment) or not shutil.which("python", path=programs)
+    venv.create(environment, clear=is_stale, with_pip=True, symlinks=os.name != "nt")
     print(f"Installing Tenter into {environment}", flush=True)
     subprocess.run([programs / "python", "-m", "pip", "install", "--quiet", CLONE], check=True)
     return programs / "tenter"

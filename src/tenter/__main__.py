@@ -4,7 +4,14 @@ import sys
 
 
 def main() -> None:
-    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+    try:
+        _dispatch()
+    except ImportError as error:
+        sys.exit(f"tenter: this install is damaged ({error}). Install Tenter again.")
+
+
+def _dispatch() -> None:
+    if sys.argv[1:2] == ["hook"] and {"-h", "--help"}.isdisjoint(sys.argv):
         from tenter import relay
 
         relay.main()

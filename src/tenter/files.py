@@ -1,5 +1,6 @@
 """Reading and writing files that people care about."""
 
+import contextlib
 import os
 import stat
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from tenter.errors import TenterError
 
 Stamp = tuple[int, int, int, int] | None
+DRAFTS = ".tenter-*.tmp"  # what `write_atomic` leaves behind if it is killed
 
 
 def read_text(path: Path) -> str:
@@ -23,7 +25,7 @@ def write_atomic(path: Path, content: bytes, *, mode: int | None = None) -> None
     target = Path(os.path.realpath(path))
     if mode is None and target.exists():
         mode = stat.S_IMODE(target.stat().st_mode)
-    draft = target.with_name(f".tenter-{os.urandom(6).hex()}.tmp")
+    draft = target.with_name(DRAFTS.replace("*", os.urandom(6).hex()))
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     descriptor = os.open(draft, flags, 0o666 if mode is None else 0o600)
     try:
@@ -42,7 +44,8 @@ def private_folder(path: Path) -> Path:
     if not path.is_dir():
         if path.parent != path:
             private_folder(path.parent)
-        path.mkdir(mode=0o700, exist_ok=True)
+        with contextlib.suppress(FileExistsError):  # if it is a file, its first use says so
+            path.mkdir(mode=0o700)
     return path
 
 

@@ -40,10 +40,17 @@ def personal(box, text):
         ('[guard]\nrules = { force_push = "deny" }\n', ["force_push", "`force-push`"]),
         ('[[check]]\nuse = "ruff"\n[[check]]\nuse = "mypy"\ntimout = 3\n', ["line 5", "`timeout`"]),
         ('[check]\nuse = "ruff"\n', ["`[[check]]`"]),
+        ("[guard]\nstrict =\u00a0true\n", ["line 2", "NO-BREAK SPACE"]),
+        ("[guard]\nsecrets = [\u201ca\u201d]\n", ["line 2", "LEFT DOUBLE QUOTATION MARK"]),
         ("[guard\n", ["line 1", "not valid TOML"]),
         ("# caf\xe9\n".encode("latin-1"), ["line 1", "UTF-8"]),
         ("[guard]\n".encode("utf-16"), ["UTF-8"]),
         pytest.param("a = " + "[" * 10_000, ["nested too deeply"], id="deep"),
+        pytest.param("a." * 400_000 + "a = 1", ["nested too deeply"], id="dotted"),
+        pytest.param("[" + "'a' . " * 100_000 + "a]", ["nested too deeply"], id="dotted table"),
+        pytest.param("resident = " + "9" * 5_000, ["not valid TOML"], id="long number"),
+        ('[guard]\nwritable = ["C:\\Users\\pat"]\n', ["line 2", "single quotes"]),
+        ('[[rule]]\ncontent = "\\d+"\n', ["line 2", "single quotes"]),
         pytest.param("#" * 2**21, ["1 MB"], id="large"),
     ],
 )
@@ -51,6 +58,12 @@ def test_a_mistake_is_named(box, text, parts):
     box.commit({"tenter.toml": text})
     error = box.project().loaded.error
     assert [part for part in [str(box.root / "tenter.toml"), *parts] if part not in error] == []
+
+
+def test_a_link_to_nowhere_is_a_mistake_and_no_empty_config(box):
+    box.commit()
+    (box.root / "tenter.toml").symlink_to("../team/tenter.toml")
+    assert "a link to a file that does not exist" in box.project().loaded.error
 
 
 def test_a_file_saved_on_windows_means_the_same(box):

@@ -132,9 +132,7 @@ def test_a_verdict_loads_no_network_or_command_line_library(box):
 def test_a_state_folder_that_cannot_be_written(hook):
     (hook.box.home / "file").touch()
     env = {"XDG_STATE_HOME": str(hook.box.home / "file")}
-    assert "Not a directory" in hook.bash("ls", env=env).notice or "exists" in (
-        hook.bash("ls", env=env).notice
-    )
+    assert env["XDG_STATE_HOME"] in hook.bash("ls", env=env).notice
     assert hook.still_guards(env=env)
 
 
@@ -151,6 +149,13 @@ def test_no_home(hook):
     names = ("XDG_STATE_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR")
     env = {"HOME": None} | {name: str(hook.box.home / name) for name in names}
     assert hook.still_guards(env=env)
+
+
+def test_a_damaged_install_says_so(box):
+    box.write({"../broken/msgspec.py": "raise ImportError('built for another Python')"})
+    done = box.tenter("init", env={"PYTHONPATH": str(box.root.parent / "broken")})
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "Install Tenter again" in done.stderr
 
 
 def test_no_git(hook):

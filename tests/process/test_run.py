@@ -1,10 +1,11 @@
 import os
 import sys
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
-from tenter.process.run import StartError, run
+from tenter.process.run import StartError, find_program, run
 from tests.support.waiting import has_ended, wait_until
 
 SLEEPER = (
@@ -30,8 +31,9 @@ def test_a_time_out_kills_even_a_child_in_its_own_session(tmp_path):
     wait_until(lambda: has_ended(int(done.stdout)))
 
 
-def test_a_daemon_that_keeps_the_pipes_does_not_hold_up_the_result(tmp_path):
-    done = python(SLEEPER, tmp_path, timeout=50)
+@pytest.mark.parametrize("stdin", [b"", b"{}", b"x" * 2**21], ids=["none", "small", "large"])
+def test_a_daemon_that_keeps_the_pipes_does_not_hold_up_the_result(tmp_path, stdin):
+    done = python(SLEEPER, tmp_path, timeout=100, stdin=stdin)  # the daemon would end first
     daemon = psutil.Process(int(done.stdout))
     assert (done.exit_code, has_ended(daemon.pid)) == (0, False)
     daemon.kill()
@@ -43,3 +45,11 @@ def test_a_program_is_never_taken_from_the_working_folder(tmp_path, monkeypatch)
     monkeypatch.chdir(tmp_path)
     with pytest.raises(StartError, match="`git` is not installed"):
         run(["git"], cwd=tmp_path, env={"PATH": "."}, timeout=5)
+
+
+def test_on_windows_a_program_is_found_by_its_ending(tmp_path, monkeypatch):
+    for name in ("npx", "npx.CMD"):  # npm puts a script for sh beside the real one
+        (tmp_path / name).touch(0o755)
+    env = {"PATH": str(tmp_path), "PATHEXT": ".EXE;.CMD"}
+    monkeypatch.setattr("tenter.process.run.sys", SimpleNamespace(platform="win32"))
+    assert find_program("npx", env) == find_program("npx.CMD", env) == str(tmp_path / "npx.CMD")

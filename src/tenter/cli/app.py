@@ -1,6 +1,7 @@
 """Parse the command line and dispatch. Each command is a function, imported only when asked for."""
 
 import importlib
+import io
 import os
 import sys
 from typing import Annotated
@@ -55,6 +56,8 @@ def build_app(first_word: str = "") -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_top_level)
+    if first_word == "--version":
+        return app
     for name in [first_word] if first_word in COMMANDS else COMMANDS:
         module = importlib.import_module(f"tenter.cli.{COMMANDS[name]}")
         app.command(name)(getattr(module, name))
@@ -63,6 +66,8 @@ def build_app(first_word: str = "") -> typer.Typer:
 
 def run_cli() -> None:
     """Exits 1 on an expected failure, 2 on wrong usage and 3 on a bug."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has a legacy code page
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         build_app(sys.argv[1] if sys.argv[1:] else "")(prog_name="tenter")
     except Exception as error:

@@ -1,6 +1,7 @@
 """`tenter init` and `tenter uninstall`."""
 
 import difflib
+from collections.abc import Iterator
 from typing import Annotated
 
 import typer
@@ -14,14 +15,17 @@ from tenter.files import read_text
 from tenter.hooks.checks.detect import detect_checks
 from tenter.hooks.setup import events_of_python_hooks
 from tenter.install.edits import Edit
+from tenter.install.exclude import is_ignored
 from tenter.install.handlers import STANDARD_EVENTS, Scope
 from tenter.install.judges import judge_groups, needed_events
 from tenter.install.plan import Plan, plan_install, plan_uninstall
+from tenter.install.registered import settings_paths
 from tenter.install.starter import starter_config, worth_protecting
-from tenter.install.status import installed_scopes
+from tenter.install.status import install_problems, installed_scopes, missing_program
 from tenter.install.trial import try_samples
 from tenter.project.project import Project
-from tenter.project.trust import grant_trust, revoke_trust
+from tenter.project.trust import grant_trust
+from tenter.workbench.sources import discover
 
 Shared = Annotated[bool, typer.Option("--shared", help="Also the committed settings.json.")]
 User = Annotated[bool, typer.Option("--user", help="Your own settings, for every project.")]
@@ -36,19 +40,27 @@ def init(shared: Shared = False, user: User = False, dry_run: DryRun = False) ->
     project = current_project(vouched=not dry_run)
     at_home = project.root == project.home.resolve()
     if at_home and not user:
-        raise TenterError("This is your home folder. Run this in a project, or add --user.")
+        raise TenterError(
+            "The project here would be your whole home folder. Run this in a project "
+            "(after `git init`, if it has no repository of its own), or add --user."
+        )
     is_project = not user or (not at_home and bool(project.repo or project.config_path.exists()))
     with working("Looking at the project"):
         plan = _plan_project(project, scopes) if is_project else _plan_user(project)
     if dry_run:
         _show_differences(project, plan.edits)
         return
-    plan.install()
-    _show_outcome(project, plan.edits)
+    plan.install(project)
     if is_project:
         grant_trust(project)
-        _show_config(current_project())
-    _show_samples(current_project())
+    _show_outcome(project, plan.edits)
+    project = current_project()  # with its new config and trust
+    if is_project:
+        _show_config(project)
+    _show_samples(project)
+    for warning in _warnings(project, plan):
+        out.print(Text(printable(f"\n{warning}"), "yellow"))
+    _check_switched_on(project)
     out.print("\nTenter is on from the next Claude Code session.")
 
 
@@ -59,9 +71,7 @@ def uninstall(shared: Shared = False, user: User = False, dry_run: DryRun = Fals
     if dry_run:
         _show_differences(project, plan.edits)
         return
-    plan.uninstall()
-    if "local" in plan.files:
-        revoke_trust(project)
+    plan.uninstall(project)
     _show_outcome(project, [edit for edit in plan.edits if edit.changes])
     if not any(edit.changes for edit in plan.edits):
         out.print("Tenter had no hooks there to take out.")
@@ -103,7 +113,34 @@ def _configs(
     by_scope: dict[Scope, Config] = {"local": merged, "shared": own, "user": Config()}
     extra = (needed_events(merged) | python_events) - set(STANDARD_EVENTS) or judge_groups(merged)
     needed: list[Scope] = ["local"] if extra or "local" in installed_scopes(project) else []
+    if missing_program(settings_paths(project)["user"]):  # it would go on stopping every call
+        needed.append("user")
     return {scope: by_scope[scope] for scope in (*needed, *scopes)}
+
+
+def _warnings(project: Project, plan: Plan) -> Iterator[str]:
+    for problem in install_problems(project, events_of_python_hooks(project)):
+        yield f"{problem.message} {problem.fix}"
+    local, shared = plan.files.get("local"), plan.files.get("shared")
+    if local and not project.repo:
+        yield f"Outside git, the hooks load only when Claude Code starts in {project.root} itself."
+    elif local and is_ignored(project, local.path) is False:
+        name = project.display(local.path)
+        yield f"A `!` line in a .gitignore lets git see {name}. Don't commit that file."
+    if shared and project.repo and is_ignored(project, shared.path):
+        name = project.display(shared.path)
+        yield f"Git ignores {name}. For teammates to get it, run `git add -f {name}`."
+
+
+def _check_switched_on(project: Project) -> None:
+    sources = discover(project.root, project.env).sources
+    installed = {path.resolve() for path in installed_scopes(project).values()}
+    reasons = [source.skipped for source in sources if source.path.resolve() in installed]
+    if reasons and all(reasons):
+        raise TenterError(
+            f"The hooks are registered, but Claude Code will not run them: {reasons[0]}. "
+            "Take that key out to turn Tenter on."
+        )
 
 
 def _show_outcome(project: Project, edits: list[Edit]) -> None:
@@ -134,8 +171,11 @@ def _show_samples(project: Project) -> None:
     plain = [pattern for pattern in project.config.guard.protect if not pattern.startswith("!")]
     protected = [pattern.lstrip("/").replace("**", "*").replace("*", "x") for pattern in plain[:1]]
     out.print("\nSample calls, through the installed hook (none is run):")
-    for trial in try_samples(project.root, project.env, protected):
+    trials = list(try_samples(project.root, project.env, protected))
+    for trial in trials:
         verdict = Text(f"  {trial.verdict:5}", _VERDICT_STYLES.get(trial.verdict, ""))
         out.print(verdict + printable(f"{trial.tool} {trial.subject}"))
         if trial.reason:
             out.print(Text(printable(f"       {trial.reason.splitlines()[0]}"), "dim"))
+    for notice in dict.fromkeys(trial.notice for trial in trials if trial.notice):
+        out.print(Text(printable(f"\n{notice}"), "yellow"))

@@ -1,6 +1,7 @@
 """Read the user's and the project's `tenter.toml` into one config."""
 
 import functools
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,6 +16,9 @@ from tenter.files import read_text
 MAX_CONFIG_BYTES = 2**20
 Toml = dict[str, Any]
 T = TypeVar("T")
+
+# tomllib's time grows with the square of a dotted key's length.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+){32}""")
 
 
 class Loaded(Struct, frozen=True):
@@ -38,16 +42,20 @@ def load_config(personal: Path, project: Path, *, trusted: bool) -> Loaded:
 def parse_toml(path: Path, text: str, model: type[T]) -> tuple[T, Toml]:
     """Raises TenterError with the file, the line, the key and the nearest valid one."""
     try:
+        if _DEEP_KEY.search(text):
+            raise RecursionError
         data = tomllib.loads(text)
         return msgspec.convert(data, model), data
-    except tomllib.TOMLDecodeError as error:
-        raise TenterError(f"{path}: this is not valid TOML: {error}.") from None
     except RecursionError:
         raise TenterError(f"{path}: this is nested too deeply.") from None
     except msgspec.ValidationError as error:
         from tenter.config.mistakes import describe_mistake
 
         raise TenterError(f"{path}: {describe_mistake(text, data, error, model)}") from None
+    except ValueError as error:
+        from tenter.config.mistakes import describe_syntax
+
+        raise TenterError(f"{path}: {describe_syntax(text, error)}") from None
 
 
 def _read(path: Path) -> str:
@@ -56,6 +64,8 @@ def _read(path: Path) -> str:
             raise TenterError(f"{path}: this must be a plain file of 1 MB at most.")
         return read_text(path)
     except (FileNotFoundError, NotADirectoryError):
+        if path.is_symlink():
+            raise TenterError(f"{path}: this is a link to a file that does not exist.") from None
         return ""
     except OSError as error:
         raise TenterError(f"{path}: this cannot be read: {error.strerror}.") from None

@@ -1,6 +1,7 @@
 """Say in a user's terms why some TOML doesn't fit its types."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -22,6 +23,18 @@ _TYPE_WORDS = {
 class Mistake(NamedTuple):
     keys: tuple[str | int, ...]
     problem: str
+
+
+def describe_syntax(text: str, error: ValueError) -> str:
+    problem = f"this is not valid TOML: {error}."
+    if re.search(r"Unescaped|hex value", problem):
+        return f"{problem} Put a regex or a Windows path in 'single quotes'."
+    if place := re.search(r"line (\d+), column (\d+)", problem):
+        line, column = map(int, place.groups())
+        character = text.split("\n")[line - 1][column - 1 : column]
+        if not character.isascii():  # pasted from a web page, it can look like the right one
+            return f"{problem} The character there is {unicodedata.name(character, 'not ASCII')}."
+    return problem
 
 
 def describe_mistake(text: str, data: Any, error: msgspec.ValidationError, model: type) -> str:
@@ -83,6 +96,6 @@ def _line_of(text: str, keys: tuple[str | int, ...]) -> int | None:
         pattern = re.compile(rf"^(?:[^#\n]*?[\[{{,.])?[ \t]*({name})[ \t]*[=.\]]", re.MULTILINE)
         places = [match.start(1) for match in pattern.finditer(text) if match.end() > position]
         if places:
-            is_table = isinstance(index, int) and index < len(places) and "[[" in text
-            found = position = places[index if is_table and isinstance(index, int) else 0]
+            nth = index if isinstance(index, int) and index < len(places) and "[[" in text else 0
+            found = position = places[nth]
     return None if found is None else text.count("\n", 0, found) + 1

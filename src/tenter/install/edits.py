@@ -1,12 +1,14 @@
-"""Changes to files, all worked out before the first is made."""
+"""Changes to files, all worked out and checked before the first is made."""
 
 import contextlib
+import os
+import stat
 from pathlib import Path
 
 from msgspec import Struct
 
 from tenter.errors import TenterError
-from tenter.files import write_atomic
+from tenter.files import DRAFTS, write_atomic
 
 
 class Edit(Struct, frozen=True):
@@ -18,23 +20,42 @@ class Edit(Struct, frozen=True):
     def changes(self) -> bool:
         return self.before != self.after
 
-    def apply(self) -> None:
+    def check(self) -> None:
+        """Raises TenterError if the change can't be made, or would overwrite a newer one."""
         if not self.changes:
             return
-        if current_bytes(self.path) != self.before:
-            raise TenterError(f"{self.path} changed just now. Run the command again.")
-        if self.after is None:
-            self.path.resolve().unlink()
-            with contextlib.suppress(OSError):
-                if self.path.parent.name == ".claude":
-                    self.path.parent.rmdir()
+        target = self.path.resolve()
+        folder = next(parent for parent in target.parents if parent.exists())
+        if not folder.is_dir():
+            obstacle = f"{folder} is not a folder. Move it aside"
+        elif not os.access(folder, os.W_OK):
+            obstacle = f"{folder} is read-only. Make it writable"
+        elif target.exists() and not target.stat().st_mode & stat.S_IWUSR:
+            obstacle = f"{target} is read-only. Make it writable"
+        elif current_bytes(target) not in (self.before, self.after):
+            obstacle = f"{self.path} changed just now. Let its writer finish"
         else:
-            self.path.resolve().parent.mkdir(parents=True, exist_ok=True)
-            write_atomic(self.path, self.after)
+            return
+        raise TenterError(f"{obstacle}, then try again. Nothing was changed.")
+
+    def apply(self) -> None:
+        target = self.path.resolve()
+        if not self.changes:
+            return
+        for draft in target.parent.glob(DRAFTS):  # of an earlier run that was killed
+            draft.unlink(missing_ok=True)
+        if self.after is not None:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            write_atomic(target, self.after)
+            return
+        target.unlink(missing_ok=True)
+        if self.path.parent.name == ".claude":
+            with contextlib.suppress(OSError):
+                self.path.parent.rmdir()
 
 
 def current_bytes(path: Path) -> bytes | None:
     try:
         return path.read_bytes()
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return None

@@ -10,27 +10,26 @@ from tenter.project.git import Git
 from tenter.project.project import Project
 
 _COMMENT = b"# Tenter: these settings name this machine's paths.\n"
-_OUR_LINES = re.compile(re.escape(_COMMENT) + rb"[^\n]*\n")
+_OUR_LINES = re.compile(re.escape(_COMMENT.rstrip()) + rb"\r?\n[^\n]*\n")
 
 
 def excluding(project: Project, settings: Path) -> list[Edit]:
-    repo = project.repo
-    settings = settings.parent.resolve() / settings.name
-    if repo is None or not settings.is_relative_to(repo.main_root):
+    repo, target = project.repo, settings.resolve()
+    if repo is None or not target.is_relative_to(repo.main_root):
         return []
-    name = settings.relative_to(repo.main_root).as_posix()
+    name = target.relative_to(repo.main_root).as_posix()
     git = Git(repo.main_root, project.env, trusted=project.trusted)
     if git.text("--literal-pathspecs", "ls-files", "--", name):
         raise TenterError(
-            f"{settings} is tracked by git, and Tenter would write this machine's paths into it. "
+            f"{target} is tracked by git, and Tenter would write this machine's paths into it. "
             f"Untrack it first: git rm --cached {name}"
         )
     path = repo.common_dir / "info" / "exclude"
     before = current_bytes(path)
-    line = b"/" + re.sub(rb"([*?[\\])", rb"\\\1", os.fsencode(name)) + b"\n"
-    lines = (before or b"").removesuffix(b"\n") + b"\n" if before else b""
-    is_listed = line in lines.splitlines(keepends=True)
-    return [Edit(path, before, before if is_listed else lines + _COMMENT + line)]
+    line = b"/" + re.sub(rb"([*?[\\])", rb"\\\1", os.fsencode(name))
+    lines = before.removesuffix(b"\n") + b"\n" if before else b""
+    is_listed = line in lines.splitlines()
+    return [Edit(path, before, before if is_listed else lines + _COMMENT + line + b"\n")]
 
 
 def including(project: Project) -> list[Edit]:
@@ -39,3 +38,11 @@ def including(project: Project) -> list[Edit]:
     path = project.repo.common_dir / "info" / "exclude"
     before = current_bytes(path)
     return [Edit(path, before, before and _OUR_LINES.sub(b"", before))]
+
+
+def is_ignored(project: Project, path: Path) -> bool | None:
+    """None if no repository holds the file. A `.gitignore` overrules `info/exclude`."""
+    target = path.resolve()
+    git = Git(target.parent, project.env, trusted=False)
+    exit_code = git.run("check-ignore", "--quiet", "--", target.name).exit_code
+    return exit_code == 0 if exit_code in (0, 1) else None

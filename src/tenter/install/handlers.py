@@ -30,8 +30,12 @@ STANDARD_EVENTS = (
 _EVERY_CALL = ("PreToolUse", "PostToolUse", "PostToolBatch")
 _TIMEOUT_SECONDS = 1800  # Tenter keeps its own, shorter deadlines
 _SESSION_END_SECONDS = 60  # the most that the client grants
+_TOLD_OF_REPAIR = ("SessionStart", "UserPromptSubmit")  # the model never sees their commands
 
-_REPAIR = "Tenter has moved or been removed. Install it again if need be, then run: tenter init"
+_REPAIR = (
+    "Tenter has moved or been removed. Install it again if need be, then run: tenter init "
+    "(with --user, if you set it up that way)"
+)
 _GET_IT = (
     "This project guards and checks the work of agents with Tenter, which is not on your PATH. "
     "Install it (uv tool install, with its git URL), then run: tenter init"
@@ -55,10 +59,7 @@ def waking_handler() -> Json:
 
 
 def command_line(handler: Any) -> str:
-    if not isinstance(handler, dict):
-        return ""
-    args = handler.get("args")
-    return " ".join(map(str, [handler.get("command", ""), *(args if type(args) is list else [])]))
+    return " ".join(_words(handler)) if isinstance(handler, dict) else ""
 
 
 def runs_tenter(handler: Any) -> bool:
@@ -67,10 +68,17 @@ def runs_tenter(handler: Any) -> bool:
 
 def launch_paths(handler: Json) -> list[str]:
     """The interpreter and the script that an entry of this machine needs; none for another."""
-    words = [handler["command"], *handler["args"]] if "args" in handler else None
-    words = words or shlex.split(handler["command"])
-    flag = words.index("-IS") if "-IS" in words else None
-    return [words[flag - 1], words[flag + 1].rstrip(";")] if flag else []
+    try:
+        words = _words(handler) if "args" in handler else shlex.split(command_line(handler))
+        flag = words.index("-IS", 1, -1)
+    except ValueError:  # written by hand, or the shared entry
+        return []
+    return [words[flag - 1], words[flag + 1].rstrip(";")]
+
+
+def _words(handler: Json) -> list[str]:
+    args = handler.get("args")
+    return [*map(str, [handler.get("command", ""), *(args if type(args) is list else [])])]
 
 
 def _own_command(event: str, *flags: str) -> Json:
@@ -78,11 +86,11 @@ def _own_command(event: str, *flags: str) -> Json:
     python, script = _interpreter(), str(Path(tenter.__file__).with_name("launch.py"))
     if event in _EVERY_CALL or sys.platform == "win32":
         # No shell, for speed. If this can't start, the client shows the arguments.
-        hint = [f"(If this fails: {_REPAIR})"] if event == "PreToolUse" else []
+        hint = [f"(If this fails: {_REPAIR})"] if event in ("PreToolUse", *_TOLD_OF_REPAIR) else []
         return {"command": python, "args": ["-IS", script, *flags, *hint]}
     # Python exits 2 for a missing script, which would drop every prompt.
     command = f"[ -f {shlex.quote(script)} ] && exec {shlex.join([python, '-IS', script, *flags])}"
-    if event in ("SessionStart", "UserPromptSubmit"):  # elsewhere the model is shown the command
+    if event in _TOLD_OF_REPAIR:
         command = f"[ -x {shlex.quote(python)} ] && {command}; echo '{_REPAIR}' >&2; exit 1"
     return {"command": command}
 

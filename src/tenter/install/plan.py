@@ -1,10 +1,12 @@
 """What `init` and `uninstall` will do. Every file is understood before any is changed."""
 
-from collections.abc import Set
+import contextlib
+from collections.abc import Iterator, Set
 
 from msgspec import Struct
 
 from tenter.config.model import Config
+from tenter.errors import TenterError
 from tenter.install.edits import Edit
 from tenter.install.exclude import excluding, including
 from tenter.install.handlers import Scope
@@ -12,23 +14,36 @@ from tenter.install.registered import settings_paths
 from tenter.install.settings_file import SettingsFile
 from tenter.install.wanted import wanted_groups
 from tenter.project.project import Project
+from tenter.project.state import locked
+from tenter.project.trust import revoke_trust
 
 
 class Plan(Struct, frozen=True):
     files: dict[Scope, SettingsFile]
     edits: list[Edit]
 
-    def install(self) -> None:
-        for file in self.files.values():
-            file.remember_original()
-        for edit in self.edits:
-            edit.apply()
+    def install(self, project: Project) -> None:
+        with self._checked(project):
+            for file in self.files.values():
+                file.remember_original()
+            for edit in self.edits:
+                edit.apply()
 
-    def uninstall(self) -> None:
-        for edit in self.edits:
-            edit.apply()
-        for file in self.files.values():
-            file.forget_original()
+    def uninstall(self, project: Project) -> None:
+        with self._checked(project):
+            if "local" in self.files:
+                revoke_trust(project)
+            for edit in self.edits:
+                edit.apply()
+            for file in self.files.values():
+                file.forget_original()
+
+    @contextlib.contextmanager
+    def _checked(self, project: Project) -> Iterator[None]:
+        with locked(project.state_home / "installs" / "lock"):
+            for edit in self.edits:
+                edit.check()
+            yield
 
 
 def open_settings(project: Project, scopes: list[Scope]) -> dict[Scope, SettingsFile]:
@@ -39,6 +54,9 @@ def open_settings(project: Project, scopes: list[Scope]) -> dict[Scope, Settings
 def plan_install(project: Project, configs: dict[Scope, Config], python_events: Set[str]) -> Plan:
     """Each scope gets the entries that its config needs."""
     files = open_settings(project, list(configs))
+    own = settings_paths(project)["user"]
+    if "shared" in files and files["shared"].path.resolve() == own.resolve():
+        raise TenterError(f"This project's settings are a link to your own, {own}. Use --user.")
     edits = []
     if "local" in files:
         open_settings(project, ["shared"])  # if that is broken, what it registers is unknown
@@ -54,9 +72,11 @@ def plan_uninstall(project: Project, scopes: list[Scope]) -> Plan:
     files = open_settings(project, scopes or ["local", "shared"])
     if not scopes:
         local, shared = files.values()
-        if local.has_tenter and not shared.was_installed_here:
+        # An `uninstall` that was killed midway may have left only its records.
+        was_set_up = local.has_tenter or local.was_installed_here or shared.was_installed_here
+        if was_set_up and not shared.was_installed_here:
             del files["shared"]
-        elif not local.has_tenter and not shared.has_tenter:
+        elif not was_set_up and not shared.has_tenter:
             files |= open_settings(project, ["user"])
     edits = {scope: file.uninstalling() for scope, file in files.items()}
     # Settings that the user has added since then would otherwise show up in `git status`.

@@ -12,7 +12,7 @@ from tenter.install.json_text import with_member
 from tenter.install.merge import Groups, is_ours, merged_hooks
 from tenter.install.registered import handlers_in
 from tenter.project.state import Store, folder_name
-from tenter.protocol.settings import parse_settings, settings_from
+from tenter.protocol.settings import MAX_SETTINGS_BYTES, parse_settings, settings_from
 from tenter.protocol.tools import Json
 
 
@@ -28,6 +28,8 @@ class SettingsFile:
 
     def __init__(self, path: Path, state_home: Path) -> None:
         self.path = path
+        if path.exists() and (not path.is_file() or path.stat().st_size > MAX_SETTINGS_BYTES):
+            raise self._refusal("the client reads only a plain file of 2 MB at most.")
         self._bytes = current_bytes(path)
         self._text = "" if self._bytes is None else read_text(path)
         settings = parse_settings(self._bytes or b"")

@@ -56,11 +56,16 @@ def client_too_old(version_text: str) -> str | None:
     )
 
 
+def missing_program(settings: Path) -> str | None:
+    """A file that Tenter's entries in these settings run, and that is gone."""
+    ours = (handler for _, _, handler in handlers_in(settings_at(settings)) if runs_tenter(handler))
+    needed = dict.fromkeys(file for handler in ours for file in launch_paths(handler))
+    return next((file for file in needed if not os.path.exists(file)), None)
+
+
 def _moved(scopes: dict[Scope, Path]) -> Iterator[InstallProblem]:
     for scope, path in scopes.items():
-        ours = (handler for _, _, handler in handlers_in(settings_at(path)) if runs_tenter(handler))
-        needed = dict.fromkeys(file for handler in ours for file in launch_paths(handler))
-        if gone := next((file for file in needed if not os.path.exists(file)), None):
+        if gone := missing_program(path):
             message = f"Tenter's entries run {gone}, which is gone, so every tool call is refused."
             yield InstallProblem("tenter-moved", path, message, f"Run `{_INIT[scope]}`.")
 

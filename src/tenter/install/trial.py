@@ -22,6 +22,7 @@ class Trial(Struct, frozen=True):
     subject: str
     verdict: str
     reason: str
+    notice: str
 
 
 def try_samples(folder: Path, env: Env, protected: list[str]) -> Iterator[Trial]:
@@ -37,4 +38,4 @@ def try_samples(folder: Path, env: Env, protected: list[str]) -> Iterator[Trial]
         if done.exit_code != 0:
             raise TenterError(f"The installed hook does not work: {done.output.strip()}")
         reading = read_output("PreToolUse", 0, done.stdout.decode(), "", label="tenter")
-        yield Trial(*words, reading.decision or "pass", reading.reason)
+        yield Trial(*words, reading.decision or "pass", reading.reason, reading.notice)

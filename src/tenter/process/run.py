@@ -6,9 +6,11 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import IO
 
 from msgspec import Struct
 
@@ -36,7 +38,12 @@ class Finished(Struct, frozen=True):
 def find_program(name: str, env: Mapping[str, str]) -> str | None:
     """Look on the caller's PATH, but never in the working folder, which may be a stranger's."""
     folders = [folder for folder in os.get_exec_path(env) if os.path.isabs(folder)]
-    return next(filter(None, (shutil.which(os.path.join(f, name)) for f in folders)), None)
+    endings = [""]
+    if sys.platform == "win32":  # Python 3.11 adds no ending to a name that comes with its folder
+        known = env.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").upper().split(";")
+        endings = [""] if name.upper().endswith(tuple(filter(None, known))) else known
+    paths = (os.path.join(folder, name + ending) for folder in folders for ending in endings)
+    return next(filter(None, map(shutil.which, paths)), None)
 
 
 def run(
@@ -67,7 +74,10 @@ def run(
         raise StartError(f"`{name}` cannot start in {cwd}: {error.strerror}.") from None
     _running.add(child.pid)
     try:
-        stdout, stderr = _collect(child, stdin, started + timeout)
+        if child.stdin:  # `communicate` can't go on writing after it has timed out once
+            pipe, child.stdin = child.stdin, None
+            threading.Thread(target=_feed, args=(pipe, stdin), daemon=True).start()
+        stdout, stderr = _collect(child, started + timeout)
         exit_code = child.poll()
     finally:
         if child.poll() is None:
@@ -77,17 +87,18 @@ def run(
     return Finished(exit_code, stdout, stderr, time.monotonic() - started)
 
 
-def _collect(
-    child: "subprocess.Popen[bytes]", stdin: bytes, deadline: float
-) -> tuple[bytes, bytes]:
+def _feed(pipe: IO[bytes], content: bytes) -> None:
+    with contextlib.suppress(OSError), pipe:  # a program need not read its input
+        pipe.write(content)
+
+
+def _collect(child: "subprocess.Popen[bytes]", deadline: float) -> tuple[bytes, bytes]:
     """Wake now and then: a daemon that the program left running keeps its pipes open."""
-    unsent = stdin or None
     while True:
         remaining = deadline - time.monotonic()
         try:
-            return child.communicate(unsent, remaining if stdin else min(remaining, _DRAIN_SECONDS))
+            return child.communicate(timeout=min(remaining, _DRAIN_SECONDS))
         except subprocess.TimeoutExpired as waiting:
-            unsent = None
             if child.poll() is not None or time.monotonic() >= deadline:
                 return waiting.stdout or b"", waiting.stderr or b""
 

@@ -67,7 +67,7 @@ class Store:
             marker = private_folder(self.folder / "seen") / folder_name("", occasion)
             marker.touch(0o600, exist_ok=False)
         except OSError as error:
-            return not (isinstance(error, FileExistsError) and (self.folder / "seen").is_dir())
+            return not isinstance(error, FileExistsError)
         return True
 
     def _path(self, kind: type) -> Path:
