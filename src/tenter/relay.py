@@ -99,6 +99,8 @@ def main() -> None:
         site.main()
         # Isolated mode leaves out the user's own site-packages, where `pip --user` installs.
         site.addsitedir(__file__[: -len("/tenter/relay.py")])
-    from tenter.resident.fallback import answer_here, wake_agent
-
+    try:
+        from tenter.resident.fallback import answer_here, wake_agent
+    except ImportError as error:
+        sys.exit(f"Tenter's install is damaged ({error}). Install it again, then run: tenter init")
     finish(*(wake_agent() if wakes else answer_here(scope, *left)))
