@@ -102,6 +102,7 @@ def test_what_a_merge_brings_in_passes(agent, box):
         ("echo 'x = 1' > b.py && git add -A && git commit -m x", True),
         ("sed -i s/1/2/ a.py; git commit -am x", True),
         ("./generate && git commit -am x", True),
+        ("sh -c 'echo x > b.py && git add -A && git commit -m x'", True),
         ("git mv a.py b.py && git commit -m x", True),
         ("git add $(./changed) && git commit -m x", True),
         ("echo 'x = 1' > b.py && git commit -m x", False),
@@ -118,6 +119,13 @@ def test_a_command_that_edits_and_commits_must_be_split(agent, box, command, sto
     answer = box.bash(command)
     assert answer.stopped == stopped, answer.reason
     assert not stopped or "two calls" in answer.reason
+
+
+def test_a_projects_script_that_commits_is_judged_by_the_files_as_they_are(agent, box):
+    agent.start(uses("ruff"), {**RUFF, "a.py": GOOD, "release.sh": "bump && git commit -am x\n"})
+    assert box.bash("sh release.sh").silent
+    box.write({"a.py": BAD})
+    assert "F821" in box.bash("sh release.sh").reason
 
 
 @pytest.mark.scenario("commit-made-in-another-worktree")

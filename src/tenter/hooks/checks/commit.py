@@ -23,7 +23,7 @@ _ONLY_LOOKS = re.compile(
     r"(pytest|mypy|pyright|tsc|jest|vitest|eslint|flake8|pylint|shellcheck|ruff check|.* --check"
     r"|(go|cargo|make|dbt|sqlfluff|tenter|(npm|pnpm|yarn|bun)( run)?)"
     r" (test|vet|check|clippy|lint|typecheck|parse)"
-    r"|git (checkout -b|switch -c) \S+$)( |$)"
+    r"|git (checkout( -q)? -b|switch( -q)? -c) \S+$)( |$)"
 )
 _STAGES_TOO = re.compile(r"git( -[Cc] .+?)? (mv|rm)( |$)")
 
@@ -43,17 +43,15 @@ def _gate(context: HookContext, commit: Commit, earlier: list[Effect]) -> Reply:
     from tenter.hooks.checks.check import checks_of
     from tenter.hooks.checks.work import Work
 
-    if UNKNOWN in str(commit.folder):
-        project = context.project
-    elif repo := find_repo(commit.folder):
-        project = context.project if repo == context.project.repo else context.project.sibling(repo)
-    else:
+    if UNKNOWN in str(commit.folder) and checks_of(context.project, "commit"):
+        return _refusal("Tenter cannot tell which repository this commits in. Name its folder.")
+    if not (repo := find_repo(commit.folder)):
         return Reply()
+    project = context.project if repo == context.project.repo else context.project.sibling(repo)
     if not (checks := checks_of(project, "commit")):
         return Reply()
-    if UNKNOWN in str(commit.folder):
-        return _refusal("Tenter cannot tell which repository this commits in. Name its folder.")
-    if _is_unknowable(commit, earlier, project, checks):
+    # A project's script cannot be split in two, so it is judged by the files as they are.
+    if not commit.via and _is_unknowable(commit, earlier, project, checks):
         return _refusal(
             "This command may change files and then commits, so the commit cannot be checked "
             "first. Use two calls: one for the changes, then one for `git add` and `git commit`."

@@ -11,6 +11,7 @@ from tenter.redact import redact
 _MAX_LINE = 240
 _MAX_EXCERPT = 3000
 _TAIL = 900
+_MAX_READ = 2**19  # from each end of the output
 _ESCAPES = re.compile(
     r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)|[\x00-\x08\x0b-\x1f]"
 )
@@ -40,6 +41,10 @@ def list_findings(findings: list[Finding], project: Project, limit: int | None) 
 
 def excerpt(output: str, project: Project) -> str:
     """Short output whole; of long output, the first lines that speak of trouble, and the end."""
+    if len(output) > 2 * _MAX_READ:  # cut at line ends, so that no secret is left half masked
+        output = (
+            output[: output.rfind("\n", 0, _MAX_READ) + 1] + output[-_MAX_READ:].partition("\n")[2]
+        )
     lines = [_shortened(line) for line in masked(output, project).splitlines() if line.strip()]
     if sum(map(len, lines)) + len(lines) <= _MAX_EXCERPT:
         return "\n".join(lines)

@@ -37,11 +37,10 @@ class _LintScript:
     reads_tree = True
 
     def findings(self, job: Job, view: View) -> list[Finding]:
-        script = (
-            json.loads((job.folder / "package.json").read_bytes()).get("scripts", {}).get("lint")
-        )
-        if not script:
-            return []
+        try:
+            script = json.loads((job.folder / "package.json").read_bytes())["scripts"]["lint"]
+        except (ValueError, KeyError, TypeError):
+            raise ToolError("package.json is malformed, or has no `lint` script") from None
         with job.place(view, isolated=True) as place:
             done = job.run_command(script, [], place)
         return output_findings(job, done.output or "failed", place) if done.exit_code else []
