@@ -76,5 +76,6 @@ def test_fix_does_not_follow_a_link_out_of_the_project(box):
     lay_out(box, script("g.sh", ""))
     (box.root / ".claude/hooks/g.sh").unlink()
     (box.root / ".claude/hooks/g.sh").symlink_to(outside)
-    assert box.tenter("doctor", "--fix").returncode == 1
+    done = box.tenter("doctor", "--fix")
+    assert (done.returncode, "repairs" in done.stdout) == (1, False)
     assert not os.access(outside, os.X_OK)

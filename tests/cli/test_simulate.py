@@ -53,6 +53,8 @@ def test_a_void_file_is_told_first(box):
         ([], "", "Name an event"),
         (["Stahp"], "", "Did you mean `Stop`"),
         (["Stop", "--set", "x"], "", "FIELD=VALUE"),
+        (["Stop", "--set", "stop_hook_activ=true"], "", "Did you mean `stop_hook_active`"),
+        (["Stop", "--active", "ship"], "", "No skill or agent named `ship`"),
         (["--payload", "-"], "{", "not valid JSON"),
         (["--payload", "none.json"], "", "none.json"),
     ],

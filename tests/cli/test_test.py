@@ -6,11 +6,13 @@ import pytest
 from tenter.errors import TenterError
 from tenter.workbench.expectations import load_expectations
 from tests.support.tools import REPO
+from tests.workbench.doctor.setups import inline
 from tests.workbench.test_simulator import python, register
 
 GUARD = python(
     "import sys; sys.exit(sys.stderr.write('Not that.') and 2 if 'secret' in input() else 0)"
 )
+ACCENTED = '[[test]]\ncommand = "echo café"\nexpect = "deny"'
 TABLE = """\
 [[test]]
 command = "cat secret"
@@ -41,6 +43,12 @@ def test_a_failure_says_what_happened_instead(box):
     assert done.returncode == 1
     assert "Expected deny, but got pass." in done.stdout
     assert "No hook is registered" in done.stdout
+
+
+def test_a_command_with_accents_runs_in_an_ascii_locale(box):
+    box.write(inline("grep -q café && exit 2") | {"t.toml": ACCENTED})
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert box.tenter("test", "t.toml", env=ascii_only).returncode == 0
 
 
 def test_a_broken_hook_proves_nothing(box):
@@ -75,6 +83,8 @@ def test_a_model_hook_with_no_answer_proves_nothing(box):
         ('[[test]]\nexpect = "pass"\ntool = "Bash"\npath = "a"', "Bash takes no `file_path`"),
         ('[[test]]\nexpect = "pass"\ninput.command = 3', "malformed"),
         ('[[test]]\nexpect = "pass"\nevent = "Stop"\nfields.when = 2020-01-01', "date"),
+        ('[[test]]\nexpect = "pass"\ntool = "Bsh"\ncommand = "ls"', "Did you mean `Bash`?"),
+        ('[[test]]\nexpect = "pass"\ninput.comand = "ls"', "Did you mean `command`?"),
         ("[[test]\n", "not valid TOML"),
     ],
     ids=lambda value: "" if not isinstance(value, str) or "\n" in value else value,

@@ -16,7 +16,7 @@ from tenter.project.project import Project
 from tenter.redact import redact
 from tenter.workbench.doctor.examine import Report, examine
 from tenter.workbench.doctor.inventory import Runnable
-from tenter.workbench.doctor.repairs import plan_changes
+from tenter.workbench.doctor.repairs import is_fixable, plan_changes
 from tenter.workbench.doctor.rules import LEVELS
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}
@@ -36,6 +36,8 @@ def doctor(
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """List what would run here, and say why hooks don't work. Runs nothing without --run."""
+    if dry_run and (run or not fix):
+        raise typer.BadParameter("--dry-run goes with --fix, and not with --run.")
     project = current_project()
     if fix:
         _repair(project, err if as_json else out, dry_run=dry_run)
@@ -83,7 +85,7 @@ def _as_json(report: Report, project: Project) -> dict[str, Any]:
             "line": each.place.line,
             "message": each.message,
             "fix": each.fix,
-            "fixable": each.repair is not None,
+            "fixable": is_fixable(each, project.root),
         }
         for each in report.findings
     ]
@@ -140,6 +142,6 @@ def _show_findings(report: Report, project: Project) -> None:
     summary = ", ".join(parts) + "." if parts else "No fault found."
     if not report.runnables:
         summary += " Nothing is registered to run here."
-    if fixable := sum(each.repair is not None for each in report.findings):
+    if fixable := sum(is_fixable(each, project.root) for each in report.findings):
         summary += f" `tenter doctor --fix` repairs {fixable}."
     out.print(summary)

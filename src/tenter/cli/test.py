@@ -14,7 +14,7 @@ from tenter.cli.terminal import current_project, out, printable, working
 from tenter.project.project import Project
 from tenter.redact import redact
 from tenter.workbench.expectations import TESTS_NAME, Result, check, load_expectations
-from tenter.workbench.simulator import Simulator, discover
+from tenter.workbench.simulator import discover
 
 
 def test(
@@ -37,7 +37,7 @@ def test(
     results = []
     for number, expectation in enumerate(expectations, 1):
         with working(f"Test {number} of {len(expectations)}"):
-            results.append(check(expectation, Simulator(setup, project.env)))
+            results.append(check(expectation, setup, project.env))
         if not as_json:
             _show(results[-1], project)
     failed = sum(bool(result.faults) for result in results)

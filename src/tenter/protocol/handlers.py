@@ -15,6 +15,7 @@ TOOL_EVENTS = (
     "PostToolUseFailure",
 )
 STOP_EVENTS = ("Stop", "SubagentStop", "TaskCompleted", "TeammateIdle")  # `onFailure` is ignored
+ENV_FILE_EVENTS = ("SessionStart", "Setup", "CwdChanged", "FileChanged")
 _LAUNCH_EVENTS = ("SessionStart", "Setup")
 _MODEL_EVENTS = (
     *TOOL_EVENTS,

@@ -4,7 +4,8 @@ import json
 import os
 import re
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -165,12 +166,20 @@ def call_payload(
     required = ("command", "file_path", "notebook_path")
     if known and (stray := [key for key in required if key in given and key not in usual]):
         raise TenterError(f"The tool {known} takes no `{stray[0]}`.")
+    for key in given:
+        _refuse_slip(key, usual, "input")
     tool_input = json.dumps(usual | given)
     return sample_payload(event, (tool, tool_input), cwd=cwd, fields=fields)
 
 
 def _known(word: str, names: Sequence[str]) -> str | None:
     return next((name for name in names if name.lower() == word.strip().lower()), None)
+
+
+def _refuse_slip(name: str, known: Collection[str], kind: str) -> None:
+    """A name that is merely new passes, as the client gains tools and fields."""
+    if name not in known and (near := get_close_matches(name, known, 1, cutoff=0.85)):
+        raise TenterError(f"There is no {kind} `{name}`. Did you mean `{near[0]}`?")
 
 
 def _filled(what: str, defaults: Json, words: Sequence[str], cwd: Path) -> Json:
@@ -204,6 +213,7 @@ def _call_fields(event: str, words: Sequence[str], cwd: Path) -> Json:
     if not re.fullmatch(r"mcp__\S+|[A-Z][A-Za-z0-9]*", tool):
         hint = did_you_mean(tool, TOOL_FIELDS) or f' Name it first: {event} Bash "git status".'
         raise TenterError(f"`{tool}` is not a tool's name.{hint}")
+    _refuse_slip(tool, TOOL_FIELDS, "tool")
     tool_input = _tool_input(tool, values, cwd)
     call: Json = {"tool_name": tool, "tool_input": tool_input}
     if tool.startswith("mcp__"):
@@ -253,6 +263,7 @@ def _tool_response(tool: str, given: Json) -> Any:
 
 def _put(payload: Json, name: str, value: Any) -> None:
     *parents, last = name.split(".")
+    _refuse_slip(name.partition(".")[0], payload, "field")
     inner = payload
     for key in parents:
         if not isinstance(inner.setdefault(key, {}), dict):

@@ -5,18 +5,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct
 
 from tenter.config.load import parse_toml
 from tenter.config.table import Table
 from tenter.errors import TenterError
 from tenter.files import read_text
+from tenter.project.folders import Env
 from tenter.protocol.events import ToolEvent
 from tenter.protocol.payloads import decode_event
 from tenter.protocol.samples import call_payload, sample_payload
 from tenter.protocol.tools import Json, typed_input
 from tenter.workbench.simulator import ModelAnswer, Outcome, Simulator
 from tenter.workbench.simulator.runtime import UNANSWERED
+from tenter.workbench.sources import Setup
 
 TESTS_NAME = "tenter-tests.toml"
 MAX_TESTS_BYTES = 2**20
@@ -115,10 +117,9 @@ def load_expectations(path: Path) -> tuple[Expectation, ...]:
     return expectations.test
 
 
-def check(expectation: Expectation, simulator: Simulator) -> Result:
-    answer = ModelAnswer.of(expectation.answer)
-    simulator = structs.replace(simulator, answer=answer, active=expectation.active)
-    outcome = simulator.fire(expectation.payload(simulator.setup.launch))
+def check(expectation: Expectation, setup: Setup, env: Env) -> Result:
+    simulator = Simulator(setup, env, ModelAnswer.of(expectation.answer), expectation.active)
+    outcome = simulator.fire(expectation.payload(setup.launch))
     return Result(expectation, outcome, tuple(_faults(expectation, outcome)))
 
 

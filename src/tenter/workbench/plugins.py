@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
-from tenter.protocol.settings import Options, Settings, decode_text, read_settings, settings_from
+from tenter.protocol.settings import Options, Settings, read_settings, settings_from
 from tenter.protocol.tools import Json
+from tenter.workbench.json_files import dig, read_object
 
 _MANIFEST = ".claude-plugin/plugin.json"
 
@@ -34,23 +34,6 @@ class Plugin(Struct, frozen=True):
                 yield path, read_settings(path)
         for inline in (item for item in items if isinstance(item, dict)):
             yield self.root / _MANIFEST, settings_from({"hooks": inline})
-
-
-def read_object(path: Path) -> Json:
-    """One of the client's own JSON files; empty if it is missing or broken."""
-    try:
-        return (
-            msgspec.json.decode(decode_text(path.read_bytes()), type=Json) if path.is_file() else {}
-        )
-    except (OSError, msgspec.DecodeError, RecursionError):
-        return {}
-
-
-def dig(value: Any, *keys: str) -> Any:
-    """`value[key]...`, or None where the JSON has another shape."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 def find_plugins(

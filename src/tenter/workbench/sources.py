@@ -32,6 +32,7 @@ MANAGED_FOLDER = Path(
     }.get(sys.platform, "/etc/claude-code")
 )
 _FRONTMATTER = re.compile(r"---[ \t]*\r?\n(.*?)^---", re.DOTALL | re.MULTILINE)
+_MOST_YAML_NODES = 100_000
 _DEFINITIONS: dict[str, Scope] = {
     "skills/*/SKILL.md": "skill",
     "commands/**/*.md": "skill",
@@ -46,6 +47,13 @@ class Source(Struct, frozen=True):
     name: str = ""  # of a skill or an agent, whose hooks apply only while it is active
     plugin: Plugin | None = None
     skipped: str = ""  # why its hooks are off, though the file itself may be sound
+
+    @property
+    def plugin_root(self) -> Path | None:
+        """What its hooks get as CLAUDE_PLUGIN_ROOT."""
+        if self.plugin:
+            return self.plugin.root
+        return self.path.parent if self.scope == "skill" else None
 
 
 class Hook(Struct, frozen=True):
@@ -190,12 +198,23 @@ def _parse_yaml(text: str) -> tuple[Json, list[Problem]]:
     prose = re.compile(r"^(description|argument-hint):[ \t]+(?![|>]).*$", re.MULTILINE)
     for attempt in (text, prose.sub(r"\1: ''", text)):
         try:
+            if _expanded_size(yaml.compose(attempt, yaml.SafeLoader), {}) > _MOST_YAML_NODES:
+                raise ValueError("its aliases multiply it beyond all use")
             fields = yaml.safe_load(attempt)
         except (yaml.YAMLError, ValueError, RecursionError) as error:
-            cause = getattr(error, "problem", None) or "it cannot be parsed"
+            cause = getattr(error, "problem", None) or error
         else:
             return (fields if isinstance(fields, dict) else {}), []
     return {}, [Problem("unreadable", (), f"the frontmatter is not valid YAML: {cause}.", "void")]
+
+
+def _expanded_size(node: Any, known: dict[int, int]) -> int:
+    """Of a YAML node, or of a mapping's pair, with each alias counted in full."""
+    if id(node) not in known:
+        inner = getattr(node, "value", node)
+        children = inner if isinstance(inner, list | tuple) else ()
+        known[id(node)] = 1 + sum(_expanded_size(child, known) for child in children)
+    return known[id(node)]
 
 
 def _as_text(value: Any) -> str:

@@ -92,7 +92,8 @@ def observe(box, cases):
     with servers.http_server() as url:
         _lay_out(box, cases, url)
         setup = discover(launch, box.env, plugin_dirs=plugin_dirs, managed=box.home / "managed")
-        simulator = Simulator(setup, box.env, ModelAnswer(**_MODEL_ANSWER), [first.prompt[1:]])
+        active = [each.name for each in setup.sources if f"/{each.name}" == first.prompt]
+        simulator = Simulator(setup, box.env, ModelAnswer(**_MODEL_ANSWER), active)
         outcomes = [simulator.fire(_payload(c, steps[n], n, launch)) for n, c in enumerate(cases)]
         args = [word for folder in plugin_dirs for word in ("--plugin-dir", str(folder))]
         options = {"prompt": first.prompt, "side_reply": json.dumps(_MODEL_ANSWER), "env": _TASKS}

@@ -138,6 +138,7 @@ GUARDS = [
     ("unknown-field", "tool_input.command", sh(GUARD.replace(".tool_input", "")), sh(GUARD.replace("// empty", "// .command"))),
     ("unknown-field", "toolInput", py(PY_GUARD.replace('["tool_input"]', '.get("toolInput", {})')), py()),
     ("unknown-field", "tool_input.cmd", js(JS_STREAM % "cmd"), js(JS_STREAM % "command")),
+    ("wrong-use", "json.loads", py(PY_GUARD.replace("load(", "loads(")), py()),
     ("dead-comparison", "case-sensitive", sh('i=$(cat); [ "$(echo "$i" | jq -r .tool_name)" = bash ] || exit 0\ncmd=$i\n' + IF_BAD % REFUSE), sh('i=$(cat); [ "$(echo "$i" | jq -r .tool_name)" = Bash ] || exit 0\ncmd=$i\n' + IF_BAD % REFUSE)),
     ("dead-comparison", "jq -r", sh('c=$(jq .tool_input.command)\ncase "$c" in touch*) ' + REFUSE + ";; esac"), sh('c=$(jq .tool_input.command)\ncase "$c" in *touch*) ' + REFUSE + ";; esac")),
     ("wrong-exit-code", "exit 2", sh_if("exit 1"), sh_if("exit 1", onFailure="block")),

@@ -131,3 +131,16 @@ def test_any_damage_to_a_script_gives_a_report(box, kind, data):
     patch = data.draw(st.text("\0\1\2\r\n\"'`$(){}[]|&;<>\\é =", max_size=4))
     for finding in faults(box, build(code[:start] + patch + code[end:])):
         assert finding.message and finding.fix
+
+
+@pytest.mark.parametrize(
+    "matcher", ["(.*)*(.*)*(.*)*!", "(.|.|.|.)*\\1!", "((a{9999}){9999}){9999}"]
+)
+def test_a_matcher_that_would_take_for_ever_is_no_trap(box, matcher):
+    assert rules(faults(box, inline("true", matcher=matcher))) == ["dead-matcher"]
+
+
+def test_a_frontmatter_that_multiplies_itself_is_no_trap(box):
+    lists = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
+    skill = f"---\na0: &a0 x\n{lists}name: *a12\nhooks: {{}}\n---\n"
+    assert rules(faults(box, {".claude/skills/a/SKILL.md": skill})) == ["unreadable"]

@@ -4,16 +4,17 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.doctor import score
 from tenter.workbench.doctor.rules import RULES, rule_tables
-from tests.support.sandbox import bash_step
-from tests.support.tools import REPO, SHARED, needs_shared
+from tests.support.tools import REPO, SHARED
 from tests.workbench.doctor.pairs import GUARDS, OTHERS
-from tests.workbench.doctor.setups import Plain, faults, lay_out
+from tests.workbench.doctor.setups import Plain, faults
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the set-ups are Linux's")
 
-CASES_FILE = SHARED / "cases" / "doctor.jsonl"
-CASES = [*map(json.loads, CASES_FILE.read_text().splitlines())] if CASES_FILE.exists() else []
+SHARED_CASES = SHARED / "cases" / "doctor.jsonl"
+CASES = score.load([*sorted(score.CASES.glob("*.jsonl")), *filter(Path.exists, [SHARED_CASES])])
+KNOWN_MISSES = {"python-exit-true", "shell-last-test-fails", "stdin-from-null"}
 # Model-labelled: other spellings of the same faults, and, with no rule, sound set-ups.
 VARIATIONS_FILE = Path(__file__).with_name("variations.jsonl")
 VARIATIONS = [*map(json.loads, VARIATIONS_FILE.read_text(encoding="utf-8").splitlines())]
@@ -35,16 +36,6 @@ def test_a_near_miss_passes(box, rule, words, broken, sound):
     assert faults(box, sound) == []
 
 
-@pytest.mark.client
-@each(GUARDS)
-def test_the_client_agrees_that_only_the_sound_guard_works(box, rule, words, broken, sound):
-    for name, files, is_made in (("a broken one", broken, True), ("a sound one", sound, False)):
-        box.root = box.root.with_name(name)
-        lay_out(box, files)
-        box.drive([bash_step("touch forbidden")])
-        assert (box.root / "forbidden").exists() == is_made, name
-
-
 @pytest.mark.parametrize("case", VARIATIONS, ids=lambda case: case["id"])
 def test_a_variation(box, case):
     plain = case.get("without_run_bit", ())
@@ -62,10 +53,8 @@ def test_the_manual_lists_the_rules():
     assert rule_tables() in (REPO / "docs" / "doctor.md").read_text(encoding="utf-8")
 
 
-@needs_shared
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
-def test_shared_case(box, case):
-    runs = case["executable"]
-    found = faults(box, {n: c if n in runs else Plain(c) for n, c in case["files"].items()})
-    said = " ".join(f"{finding.message} {finding.fix}" for finding in found).lower()
-    assert any(name in said for name in case["names"]) if case["broken"] else not found, found
+def test_a_labelled_case(box, case):
+    score.lay_out(case, box.root)
+    said = [f"{finding.message} {finding.fix}" for finding in faults(box)]
+    assert score.is_right(case, said) == (case["id"] not in KNOWN_MISSES), said

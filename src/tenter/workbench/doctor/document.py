@@ -1,25 +1,16 @@
 """Where a value sits in a JSON file, so that a finding has a line and a repair keeps the layout."""
 
 import json
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from tree_sitter import Node
 
-from tenter.protocol.settings import MAX_SETTINGS_BYTES, parse_settings
+from tenter.protocol.settings import parse_settings
 from tenter.protocol.shapes import Keys
 from tenter.workbench.doctor.findings import Place, Replace
 from tenter.workbench.doctor.reading.javascript import descendants, parse_javascript
-
-
-def read_bytes(path: Path) -> bytes:
-    """Empty for anything but a readable, plain file within the client's limit for settings."""
-    try:
-        fits = os.path.isfile(path) and path.stat().st_size <= MAX_SETTINGS_BYTES
-        return path.read_bytes() if fits else b""
-    except (OSError, ValueError):
-        return b""
+from tenter.workbench.json_files import read_bytes
 
 
 class Document:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from tenter.install.handlers import runs_tenter
 from tenter.project.project import Project
-from tenter.protocol.handlers import CommandHandler
+from tenter.protocol.handlers import ENV_FILE_EVENTS, CommandHandler
 from tenter.workbench.doctor.checks.context import check_context
 from tenter.workbench.doctor.checks.handlers import check_options, check_remote
 from tenter.workbench.doctor.checks.inputs import check_inputs
@@ -27,7 +27,6 @@ from tenter.workbench.doctor.reading.text import HOLE
 from tenter.workbench.doctor.reading.trace import Trace
 from tenter.workbench.doctor.rules import LEVELS
 from tenter.workbench.doctor.subject import Subject
-from tenter.workbench.doctor.vocabulary import ENV_FILE_EVENTS
 from tenter.workbench.simulator.mcp_servers import find_servers
 from tenter.workbench.sources import Hook, Setup, discover
 
@@ -60,7 +59,7 @@ def examine(project: Project, launch: Path, *, run: bool = False) -> Report:
     for subject in subjects:
         if not _is_tenter(subject.hook):
             findings += _check_hook(subject, by_event[subject.event], servers)
-    probes, seen = probe_hooks(setup, subjects, project.env) if run else ([], [])
+    probes, seen = probe_hooks(setup, subjects, project) if run else ([], [])
     return Report(_sorted_once(findings + seen), list_runnables(project, setup, subjects), probes)
 
 
@@ -93,10 +92,10 @@ def _new_trace(hook: Hook, setup: Setup, project: Project) -> Trace:
     env |= dict.fromkeys(_SESSION_VARIABLES, HOLE)
     if hook.entry.event in ENV_FILE_EVENTS:
         env["CLAUDE_ENV_FILE"] = HOLE
-    if plugin := hook.source.plugin:
-        env |= {"CLAUDE_PLUGIN_ROOT": str(plugin.root), "CLAUDE_PLUGIN_DATA": HOLE}
-    elif hook.source.scope == "skill":
-        env["CLAUDE_PLUGIN_ROOT"] = str(hook.source.path.parent)
+    if plugin_root := hook.source.plugin_root:
+        env["CLAUDE_PLUGIN_ROOT"] = str(plugin_root)
+    if hook.source.plugin:
+        env["CLAUDE_PLUGIN_DATA"] = HOLE
     return Trace(hook.entry.event, root, env)
 
 

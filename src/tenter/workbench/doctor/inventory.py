@@ -12,9 +12,8 @@ from tenter.config.team import listed
 from tenter.errors import TenterError
 from tenter.project.project import Project
 from tenter.protocol.settings import decode_text
-from tenter.workbench.doctor.document import read_bytes
 from tenter.workbench.doctor.subject import Subject
-from tenter.workbench.plugins import dig, read_object
+from tenter.workbench.json_files import dig, read_bytes, read_object
 from tenter.workbench.sources import Setup
 
 _COMMAND_SETTINGS = (

@@ -1,30 +1,30 @@
 """Run each command hook once on a harmless sample event, in a scratch copy of the project."""
 
-import os
-import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
-from tenter.errors import TenterError
-from tenter.project.folders import Env, home_folder
+from tenter.project.project import Project
 from tenter.protocol.handlers import TOOL_EVENTS, CommandHandler
-from tenter.protocol.matcher import exact_names, matches
+from tenter.protocol.matcher import exact_names
 from tenter.protocol.samples import TOOL_FIELDS, sample_payload
 from tenter.protocol.specs import SPECS
 from tenter.protocol.tools import Json
 from tenter.workbench.doctor.findings import Finding, quote
-from tenter.workbench.doctor.subject import Subject
+from tenter.workbench.doctor.scratch import Scratch
+from tenter.workbench.doctor.subject import Subject, selected
 from tenter.workbench.simulator import HookRun, Simulator
 from tenter.workbench.sources import Setup
 
-MAX_COPY_BYTES = 500 * 2**20
 _LONGEST_WAIT_SECONDS = 30
 _SLOW_SECONDS = 1.0
-_LINKED = ("node_modules", ".venv", "venv")  # too large to copy, and can be rebuilt
 _KEPT_VARIABLES = ("PATH", "LANG", "LC_ALL", "SYSTEMROOT", "PATHEXT", "COMSPEC")
+_CONTAINED = {
+    "GIT_ALLOW_PROTOCOL": "none",  # the copy has the real remotes, and some hooks push
+    "TENTER_RESIDENT": "0",  # or Tenter's own hook would leave a process behind
+}
 
 
 class Probe(Struct, frozen=True):
@@ -38,59 +38,36 @@ class Probe(Struct, frozen=True):
 
 
 def probe_hooks(
-    setup: Setup, subjects: Sequence[Subject], env: Env
+    setup: Setup, subjects: Sequence[Subject], project: Project
 ) -> tuple[list[Probe], list[Finding]]:
     """The hooks get a scratch home and none of the user's credentials, but no sandbox."""
-    live = [s for s in subjects if s.hook in setup.hooks and isinstance(s.handler, CommandHandler)]
+    loaded = (
+        s for s in subjects if not (s.hook.source.skipped or s.hook.source.settings.voided_by)
+    )
+    live = [(s, s.handler) for s in loaded if isinstance(s.handler, CommandHandler)]
     probes: list[Probe] = []
     findings: list[Finding] = []
-    with tempfile.TemporaryDirectory(prefix="tenter-", ignore_cleanup_errors=True) as scratch:
-        home, copy = Path(scratch, "home"), Path(scratch, "work", setup.launch.name)
-        home.mkdir()
-        if live:
-            _copy_project(setup.launch, copy)
-            _copy_own_scripts(live, home_folder(env), home)
-        clean = {name: env[name] for name in _KEPT_VARIABLES if name in env}
-        clean |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(home))
-        clean["TENTER_RESIDENT"] = "0"  # or Tenter's own hook would leave a process behind
-        moved = structs.replace(setup, launch=copy)
-        simulator = Simulator(moved, clean, longest_wait=_LONGEST_WAIT_SECONDS)
-        for subject in live:
-            run = simulator.run_hook(subject.hook, _sample(subject, copy))
+    if not live:
+        return probes, findings
+    with tempfile.TemporaryDirectory(prefix="tenter-", ignore_cleanup_errors=True) as folder:
+        scripts = (script for subject, _ in live for script in subject.trace.scripts)
+        scratch = Scratch(Path(folder), project.root, project.home, scripts)
+        scratch.fill()
+        simulator = _simulator(scratch, setup, project)
+        for subject, handler in live:
+            sample = _sample(subject, simulator.setup.launch)
+            run = simulator.run_hook(scratch.hook(subject.hook, handler), sample)
             said = run.reading.decision, run.reading.failure, round(run.seconds, 3)
-            named = subject.hook.source.path, subject.event, subject.handler.label
+            named = subject.hook.source.path, subject.event, handler.label
             probes.append(Probe(*named, run.exit_code, *said))
             findings += _judge(subject, run)
     return probes, findings
 
 
-def _copy_own_scripts(subjects: Sequence[Subject], real_home: Path, home: Path) -> None:
-    """So that a hook that names its script by `~` finds it."""
-    for subject in subjects:
-        for script in subject.trace.scripts:
-            if script.is_relative_to(real_home):
-                target = home / script.relative_to(real_home)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(script, target)
-
-
-def _copy_project(root: Path, copy: Path) -> None:
-    size = 0
-
-    def copy_file(source: str, target: str) -> None:
-        nonlocal size
-        size += os.path.getsize(source)
-        if size > MAX_COPY_BYTES:
-            raise TenterError(f"`--run` copies the project, of {MAX_COPY_BYTES >> 20} MB at most.")
-        # A worktree's `.git` file would lead git back to the real repository.
-        if os.path.isfile(source) and os.path.basename(source) != ".git":
-            shutil.copy2(source, target)
-
-    ignore = shutil.ignore_patterns(*_LINKED)
-    shutil.copytree(root, copy, symlinks=True, ignore=ignore, copy_function=copy_file)
-    for name in _LINKED:
-        if (root / name).is_dir():
-            (copy / name).symlink_to(root / name, target_is_directory=True)
+def _simulator(scratch: Scratch, setup: Setup, project: Project) -> Simulator:
+    env = {name: scratch.text(project.env[name]) for name in _KEPT_VARIABLES if name in project.env}
+    env |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(scratch.home))
+    return Simulator(scratch.setup(setup), env | _CONTAINED, longest_wait=_LONGEST_WAIT_SECONDS)
 
 
 def _sample(subject: Subject, folder: Path) -> Json:
@@ -100,7 +77,7 @@ def _sample(subject: Subject, folder: Path) -> Json:
         fields = {field: names[0]} if field and names else {}
         return sample_payload(subject.event, cwd=folder, fields=fields)
     tools = [*TOOL_FIELDS, *subject.tools, *(name for name in names if "__" in name)]
-    tool = next((name for name in tools if matches(subject.matcher, name)), "mcp__server__tool")
+    tool = next(iter(selected(subject.matcher, tools)), "mcp__server__tool")
     return sample_payload(subject.event, [tool], cwd=folder)
 
 

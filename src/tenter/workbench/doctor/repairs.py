@@ -24,8 +24,8 @@ class Change(Struct, frozen=True):
         lines = [f"chmod +x {name}"] * self.make_executable
         old = self.before.replace(b"\r\n", b"\n") if b"\r\n" not in self.after else self.before
         lines += [f"convert {name} from CRLF to LF"] * (old != self.before)
-        texts = (each.decode(errors="replace").splitlines() for each in (old, self.after))
-        return [*lines, *difflib.unified_diff(*texts, name, name, n=1, lineterm="")]
+        was, now = (each.decode(errors="replace").splitlines() for each in (old, self.after))
+        return [*lines, *difflib.unified_diff(was, now, name, name, n=1, lineterm="")]
 
     def apply(self) -> None:
         if self.path.read_bytes() != self.before:
@@ -36,14 +36,18 @@ class Change(Struct, frozen=True):
         write_atomic(self.path, self.after, mode=mode)
 
 
-def plan_changes(findings: Iterable[Finding], root: Path) -> list[Change]:
+def is_fixable(finding: Finding, root: Path) -> bool:
     """Only inside the project: a stranger's settings can name, or link to, any file."""
+    path = Path(os.path.realpath(finding.place.file))
+    is_ours = path.is_relative_to(root) and ".git" not in path.relative_to(root).parts
+    return is_ours and finding.repair is not None
+
+
+def plan_changes(findings: Iterable[Finding], root: Path) -> list[Change]:
     repairs: dict[Path, dict[Repair, None]] = defaultdict(dict)
     for finding in findings:
-        path = Path(os.path.realpath(finding.place.file))
-        is_ours = path.is_relative_to(root) and ".git" not in path.relative_to(root).parts
-        if finding.repair and is_ours:
-            repairs[path][finding.repair] = None
+        if finding.repair and is_fixable(finding, root):
+            repairs[finding.place.file.resolve()][finding.repair] = None
     return [_change(path, list(each)) for path, each in repairs.items()]
 
 

@@ -73,7 +73,8 @@ GROUPS: dict[str, dict[str, Rule]] = {
         "stdin-twice": _error("Stdin read after it was used up"),
         "stream-device": _error("`/dev/stdin`, `/dev/stdout`, `/dev/stderr` or `/dev/tty`"),
         "unknown-field": _error("A payload field that this event or tool doesn't have"),
-        "dead-comparison": _error("A field compared with a value that it never has"),
+        "wrong-use": _error("A stream, a string or an object of the input, taken for another"),
+        "dead-comparison": _error("A comparison or a pattern that can never match its field"),
         "lost-export": _warning("An `export` meant for the agent's later commands"),
     },
     "Giving the verdict": {

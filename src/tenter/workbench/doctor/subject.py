@@ -1,13 +1,16 @@
 """One registered hook, with all that the checks need to know about it."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+import regex
+
 from tenter.caching import cached_property
 from tenter.protocol.handlers import TOOL_EVENTS, CommandHandler, Handler
-from tenter.protocol.matcher import matches
+from tenter.protocol.matcher import exact_names, matches
 from tenter.protocol.shapes import Keys
 from tenter.protocol.specs import SPECS, Blocking
 from tenter.workbench.doctor.document import Document
@@ -17,9 +20,23 @@ from tenter.workbench.doctor.vocabulary import TOOLS
 from tenter.workbench.sources import Hook
 
 S = TypeVar("S", bound=Step)
+_MATCH_SECONDS = 0.2
+_HUGE_REPEAT = re.compile(r"\{\d{4}|(\{\d[^{]*){4}")  # compiling unrolls it
 
 
-@dataclass
+def selected(matcher: str, names: Sequence[str]) -> list[str]:
+    """None of them for a stranger's pattern that would take for ever."""
+    if matcher in ("", "*") or exact_names(matcher) is not None:
+        return [name for name in names if matches(matcher, name)]
+    if _HUGE_REPEAT.search(matcher):
+        return []
+    try:
+        return [name for name in names if regex.search(matcher, name, timeout=_MATCH_SECONDS)]
+    except (regex.error, TimeoutError, RecursionError):
+        return []
+
+
+@dataclass(eq=False)
 class Subject:
     hook: Hook
     document: Document
@@ -60,8 +77,7 @@ class Subject:
     @cached_property
     def tools(self) -> list[str]:
         """The client's own tools that the matcher selects."""
-        is_tool_event = self.event in TOOL_EVENTS
-        return [tool for tool in TOOLS if is_tool_event and matches(self.matcher, tool)]
+        return selected(self.matcher, TOOLS) if self.event in TOOL_EVENTS else []
 
     def steps(self, kind: type[S]) -> list[S]:
         """Those that belong to this event: a shared script may branch in ways we can't follow."""
@@ -88,13 +104,16 @@ class Subject:
         return bool(self.refusals or self.replies or unknown or self.trace.opaque)
 
     def outputs_before(self, later: Step) -> list[Output]:
-        earlier = self.trace.steps[: self.trace.steps.index(later)]
-        return [step for step in earlier if isinstance(step, Output) and step.may_precede(later)]
+        return [step for step in self._earlier_outputs(later) if step.may_precede(later)]
 
     def said_with(self, later: Step) -> list[Output]:
         """What is printed on the very branch of this step, before it."""
-        own = set(later.branch)
-        return [step for step in self.outputs_before(later) if own <= set(step.branch)]
+        earlier = self._earlier_outputs(later)
+        return [step for step in earlier if later.arms <= step.arms and step.may_precede(later)]
+
+    def _earlier_outputs(self, later: Step) -> Iterator[Output]:
+        earlier = self.trace.steps[: self.trace.steps.index(later)]
+        return (step for step in earlier if isinstance(step, Output))
 
 
 _REFUSING = ("deny", "block", "ask")

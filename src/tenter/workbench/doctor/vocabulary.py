@@ -31,7 +31,6 @@ MISTAKEN_TOOLS = {
     **dict.fromkeys(words("view readfile fileread read_file"), "Read"),
 }
 
-ENV_FILE_EVENTS = ("SessionStart", "Setup", "CwdChanged", "FileChanged")
 MATCHER_VALUES = {
     "SessionStart": words("startup resume clear compact fork"),
     "Setup": words("init maintenance"),

@@ -1,5 +1,6 @@
 """Run a `command` handler, in shell or exec form."""
 
+import os
 import re
 import sys
 from pathlib import Path
@@ -18,7 +19,9 @@ def run_command(
 ) -> Answer:
     """Raises TenterError if it cannot start, and TimeoutError."""
     try:
-        done = run(_argv(handler, env), cwd=cwd, env=env, timeout=seconds, stdin=payload + b"\n")
+        # The client passes UTF-8, whatever the locale.
+        argv = [os.fsdecode(word.encode(errors="surrogateescape")) for word in _argv(handler, env)]
+        done = run(argv, cwd=cwd, env=env, timeout=seconds, stdin=payload + b"\n")
     except ValueError as error:
         raise TenterError(f"Its command or its environment is malformed: {error}.") from None
     if done.exit_code is None:
@@ -29,15 +32,22 @@ def run_command(
 
 def _argv(handler: CommandHandler, env: Env) -> list[str]:
     if handler.args is not None:
-        return [_filled(word, env) for word in (handler.command, *handler.args)]
+        return [fill_placeholders(word, env) for word in (handler.command, *handler.args)]
     bash = _git_bash(env) if sys.platform == "win32" else "/bin/sh"
     if bash and handler.shell != "powershell":
         return [bash, "-c", handler.command]
     shell = find_program("pwsh", env) or "powershell"
-    return [shell, "-NoProfile", "-NonInteractive", "-Command", _filled(handler.command, env)]
+    return [
+        shell,
+        "-NoProfile",
+        "-NonInteractive",
+        "-Command",
+        fill_placeholders(handler.command, env),
+    ]
 
 
-def _filled(text: str, env: Env) -> str:
+def fill_placeholders(text: str, env: Env) -> str:
+    """The client fills in these placeholders itself, where no shell does."""
     return _PLACEHOLDER.sub(lambda found: env.get(found[1], found[0]), text)
 
 

@@ -12,7 +12,8 @@ from tenter.project.folders import Env, home_folder
 from tenter.project.repo import find_repo
 from tenter.protocol.shapes import map_strings
 from tenter.protocol.tools import Json
-from tenter.workbench.plugins import Plugin, dig, read_object
+from tenter.workbench.json_files import dig, read_object
+from tenter.workbench.plugins import Plugin
 from tenter.workbench.sources import Setup
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")

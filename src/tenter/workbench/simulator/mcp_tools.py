@@ -14,6 +14,7 @@ from tenter.project.folders import Env
 from tenter.protocol.handlers import McpToolHandler
 from tenter.protocol.shapes import map_strings
 from tenter.protocol.tools import Json
+from tenter.workbench.json_files import dig
 from tenter.workbench.simulator.mcp_servers import Server
 from tenter.workbench.simulator.outcome import Answer
 
@@ -46,11 +47,7 @@ def call_tool(
 
 
 def _field(payload: Json, path: str) -> str:
-    value: Any = payload
-    for key in path.split("."):
-        if isinstance(value, list):
-            value = {str(index): item for index, item in enumerate(value)}
-        value = value.get(key) if isinstance(value, dict) else None
+    value = dig(payload, *path.split("."))
     if value is None or isinstance(value, str):
         return value or ""
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -3,11 +3,11 @@
 import os
 import re
 from fnmatch import fnmatchcase
-from functools import cached_property
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from tenter.caching import cached_property
 from tenter.effects.limits import UnreadableError
 from tenter.effects.shell.parser import parse, simple_commands
 from tenter.effects.shell.syntax import Command, Literal

@@ -15,6 +15,7 @@ from tenter.process.run import kill_running
 from tenter.project.folders import Env, home_folder
 from tenter.protocol.events import PreToolUse, ToolEvent
 from tenter.protocol.handlers import (
+    ENV_FILE_EVENTS,
     CommandHandler,
     HttpHandler,
     McpToolHandler,
@@ -34,7 +35,6 @@ from tenter.workbench.simulator.web import post
 from tenter.workbench.sources import Hook, Setup
 
 UNANSWERED = "a model answers it; supply an answer"
-_ENV_FILE_EVENTS = ("SessionStart", "Setup", "CwdChanged", "FileChanged")
 _MOST_AT_ONCE = 32
 
 
@@ -58,6 +58,12 @@ class Simulator(Struct, frozen=True):
     answer: ModelAnswer | None = None  # without one, handlers that need a model are skipped
     active: Collection[str] = ()  # the skills and agents whose own hooks apply
     longest_wait: float = 24 * 3600  # seconds; cuts longer time-outs short
+
+    def __post_init__(self) -> None:
+        names = {source.name for source in self.setup.sources if source.name}
+        if unknown := next((name for name in self.active if name not in names), None):
+            hint = did_you_mean(unknown, names)
+            raise TenterError(f"No skill or agent named `{unknown}` has hooks here.{hint}")
 
     def fire(self, payload: Json) -> Outcome:
         """Raises TenterError if the client would never send such a payload."""
@@ -153,15 +159,14 @@ class Simulator(Struct, frozen=True):
             "TENTER_SIMULATED": "1",  # Tenter's own hook then records and notifies nothing
         }
         env.pop("CLAUDE_ENV_FILE", None)  # a real session's, if this runs inside one
-        if payload["hook_event_name"] in _ENV_FILE_EVENTS:
+        if payload["hook_event_name"] in ENV_FILE_EVENTS:
             env["CLAUDE_ENV_FILE"] = str(scratch / "env.sh")
         if "tool_name" in payload:
             env["CLAUDE_EFFORT"] = "medium"
+        if plugin_root := hook.source.plugin_root:
+            env["CLAUDE_PLUGIN_ROOT"] = str(plugin_root)
         if plugin := hook.source.plugin:
-            env["CLAUDE_PLUGIN_ROOT"] = str(plugin.root)
             env["CLAUDE_PLUGIN_DATA"] = str(plugin.data if plugin.data.is_dir() else scratch)
-        elif hook.source.scope == "skill":
-            env["CLAUDE_PLUGIN_ROOT"] = str(hook.source.path.parent)
         return env
 
 

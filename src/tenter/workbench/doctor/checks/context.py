@@ -10,7 +10,7 @@ from tenter.workbench.doctor.findings import Finding
 from tenter.workbench.doctor.reading.text import fill
 from tenter.workbench.doctor.reading.trace import Exit, Output
 from tenter.workbench.doctor.subject import Subject
-from tenter.workbench.plugins import dig
+from tenter.workbench.json_files import dig
 
 _ADVICE = re.compile(
     r"\b(remember|reminder|don't forget|do not forget|make sure|be sure|please|you (must|should)"

@@ -1,11 +1,14 @@
 """How a hook gets its input: variables, arguments, stdin and the payload's fields."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import get_args
 
 from tenter.errors import did_you_mean
-from tenter.protocol.handlers import TOOL_EVENTS
+from tenter.protocol.handlers import ENV_FILE_EVENTS, TOOL_EVENTS
 from tenter.protocol.matcher import exact_names
+from tenter.protocol.settings import PermissionMode
 from tenter.protocol.specs import SPECS
 from tenter.workbench.doctor.findings import Finding
 from tenter.workbench.doctor.reading.text import ANY_FIELD, is_known
@@ -20,9 +23,9 @@ from tenter.workbench.doctor.reading.trace import (
 )
 from tenter.workbench.doctor.subject import Subject
 from tenter.workbench.doctor.vocabulary import (
-    ENV_FILE_EVENTS,
     FORMER_TOOLS,
     INPUT_FIELDS,
+    MATCHER_VALUES,
     TOOLS,
     fields_meant_by,
     payload_fields,
@@ -113,7 +116,7 @@ def _check_stdin(subject: Subject) -> Iterator[Finding]:
             "Read the JSON on stdin, as with `jq -r .tool_input` or `json.load(sys.stdin)`.",
         )
     for index, step in enumerate(reads):
-        if first := next((s for s in reads[:index] if set(s.branch) <= set(step.branch)), None):
+        if first := next((s for s in reads[:index] if s.arms <= step.arms), None):
             yield Finding(
                 "stdin-twice",
                 step.place,
@@ -185,10 +188,11 @@ def _input_fault(subject: Subject, name: str, read: set[str]) -> tuple[str, str]
 
 
 def _check_comparisons(subject: Subject) -> Iterator[Finding]:
-    steps = subject.trace.all(Comparison)
+    steps, literals = subject.trace.all(Comparison), defaultdict(list)
     for step in steps:
-        peers = [each.literal for each in steps if each.path == step.path]
-        if fault := _comparison_fault(subject, step, peers):
+        literals[step.path].append(step.literal)
+    for step in steps:
+        if fault := _comparison_fault(subject, step, literals[step.path]):
             message = (
                 f"{step.place.quoted} compares `{'.'.join(step.path)}` with `{step.literal}`, but "
                 f"{fault[0]}, so the test never matches."
@@ -217,7 +221,18 @@ def _comparison_fault(
             "`file_path` is always an absolute path, not a relative one",
             f"Match the end of the path, as `*/{literal}`, or strip `$CLAUDE_PROJECT_DIR/` first.",
         )
+    elif (values := _possible_values(subject, step)) and not any(
+        peer in (*values, "null") or re.search(r"[*?\[]", peer) for peer in peers
+    ):
+        return "it never has that value", f"It is one of: {', '.join(values)}."
     return None
+
+
+def _possible_values(subject: Subject, step: Comparison) -> tuple[str, ...]:
+    if step.path == ("permission_mode",):
+        return get_args(PermissionMode)
+    is_matched = step.path == (SPECS[subject.event].matches,) and not subject.shares(step)
+    return MATCHER_VALUES.get(subject.event, ()) if is_matched else ()
 
 
 def _is_relative(pattern: str) -> bool:

@@ -9,7 +9,7 @@ from tenter.install.status import client_too_old, install_problems, installed_sc
 from tenter.process.run import find_program
 from tenter.project.project import Project
 from tenter.workbench.doctor.findings import Finding, Place
-from tenter.workbench.plugins import read_object
+from tenter.workbench.json_files import read_object
 
 
 def check_install(project: Project) -> Iterator[Finding]:

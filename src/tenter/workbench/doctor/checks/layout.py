@@ -11,9 +11,9 @@ from tenter.protocol.handlers import CommandHandler
 from tenter.protocol.registrations import Problem
 from tenter.protocol.shapes import key_names, spell
 from tenter.protocol.specs import SPECS
-from tenter.workbench.doctor.document import Document, read_bytes
+from tenter.workbench.doctor.document import Document
 from tenter.workbench.doctor.findings import Finding, Place, Repair, quote
-from tenter.workbench.plugins import dig
+from tenter.workbench.json_files import dig, read_bytes
 from tenter.workbench.sources import Setup, Source
 
 _SHAPE = '{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", ...}]}]}}'
@@ -127,12 +127,7 @@ def _from_problem(problem: Problem, source: Source, document: Document) -> Findi
 
 def _given(source: Source, problem: Problem) -> str:
     """The offending value, if it is a short one."""
-    value: object = source.settings.data
-    for key in problem.keys:
-        if isinstance(value, list) and isinstance(key, int):
-            value = value[key]
-        else:
-            value = value.get(key) if isinstance(value, dict) else None
+    value = dig(source.settings.data, *problem.keys)
     if isinstance(value, str):
         return " (" + quote(f'"{value}"') + ")"
     return f" (`{value}`)" if type(value) in (int, float) else ""

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from tenter.errors import did_you_mean
 from tenter.protocol.handlers import TOOL_EVENTS
-from tenter.protocol.matcher import exact_names, matches
+from tenter.protocol.matcher import exact_names
 from tenter.protocol.specs import SPECS
 from tenter.workbench.doctor.findings import Finding, quote
-from tenter.workbench.doctor.subject import Subject
+from tenter.workbench.doctor.subject import Subject, selected
 from tenter.workbench.doctor.vocabulary import FORMER_TOOLS, MATCHER_VALUES, MISTAKEN_TOOLS, TOOLS
 
 _RULE = re.compile(r"([\w*-]+)(?:\((.*)\))?", re.DOTALL)
 _SEVERAL_RULES = re.compile(r"\)\s*(\|\|?|,|&&|or|and|\s)\s*[A-Z]\w+\b|^\w+\s*[|,]")
 _RULE_IN_MATCHER = re.compile(rf"\b({'|'.join(TOOLS)})[(:][^|]*")
+_REGEX_IN_RULE = re.compile(r"\(\^|\\s[+*]|^Bash\(.*\w\.[*+]")
 _NEVER = "so the hook never runs"
 
 
@@ -89,7 +90,7 @@ def _check_pattern(subject: Subject) -> Iterator[Finding]:
     matcher, on_tools = subject.matcher, subject.event in TOOL_EVENTS
     known = TOOLS if on_tools else MATCHER_VALUES.get(subject.event, ())
     rule = _RULE_IN_MATCHER.search(matcher)
-    if on_tools and rule and not any(matches(rule[0], tool) for tool in TOOLS):
+    if on_tools and rule and not selected(rule[0], TOOLS):
         cause = f"is written like a permission rule, but {_expectation(subject)}, {_NEVER} for it"
         yield _dead(subject, cause, f'Match `{rule[1]}`, and put the rule in the handler\'s "if".')
     elif error := _regex_error(matcher):
@@ -100,8 +101,8 @@ def _check_pattern(subject: Subject) -> Iterator[Finding]:
         if re.search(r"mcp([:/-]|_[a-z]|\.[a-z])|__\*__", matcher):
             cause = f"fits no MCP tool, which is named `mcp__server__tool`, {_NEVER}"
             yield _dead(subject, cause, "Use double underscores, and `.*`: `mcp__github__.*`.")
-    elif known and not any(matches(matcher, name) for name in known):
-        if any(matches(f"(?i){matcher}", name) for name in known):
+    elif known and not selected(matcher, known):
+        if selected(f"(?i){matcher}", known):
             cause = f"has the wrong case: matchers are case-sensitive, {_NEVER}"
             yield _dead(subject, cause, "Spell the names as the client does.")
         else:
@@ -149,13 +150,14 @@ def _condition_fault(subject: Subject, condition: str) -> tuple[str, str] | None
     rule = _RULE.fullmatch(condition)
     if rule is None:
         return "is not a permission rule", "Write one rule, such as `Bash(git push *)`."
+    if _REGEX_IN_RULE.search(condition):
+        return "is a regular expression, but a rule has only the wildcard `*`", "Write `*` alone."
     tool = rule[1]
     if tool.startswith("mcp__"):
         return None
     if tool not in TOOLS:
-        return "names no tool (names are case-sensitive)", "Name a tool." + did_you_mean(
-            tool, TOOLS
-        )
+        hint = did_you_mean(tool, TOOLS)
+        return "names no tool (names are case-sensitive)", f"Name a tool.{hint}"
     if tool not in subject.tools:
         cause = f"is for {tool}, which the matcher {quote(subject.matcher)} does not select"
         return cause, "Make the matcher and `if` name the same tool."

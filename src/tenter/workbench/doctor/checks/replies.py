@@ -8,11 +8,11 @@ from tenter.errors import did_you_mean
 from tenter.protocol.outputs import TOP_LEVEL_KEYS, Reading, read_json
 from tenter.protocol.shapes import ShapeError
 from tenter.protocol.specs import CONTEXT, SPECS
-from tenter.workbench.doctor.findings import Finding, quote
-from tenter.workbench.doctor.reading.text import HOLE, RAW, fill, is_known
+from tenter.workbench.doctor.findings import Finding
+from tenter.workbench.doctor.reading.text import HOLE, RAW, fill, is_known, is_string
 from tenter.workbench.doctor.reading.trace import Exit, Output
 from tenter.workbench.doctor.subject import Subject, decision_of
-from tenter.workbench.plugins import dig
+from tenter.workbench.json_files import dig
 
 _SPECIFIC = "hookSpecificOutput"
 _REAL_KEYS = {*TOP_LEVEL_KEYS, *(key for spec in SPECS.values() for key in spec.outputs)}
@@ -25,6 +25,11 @@ _MEANS_SOMETHING = re.compile(
 _CARRIES_CONTENT = re.compile(r"additional_?context|(modified|updated|new)_?\w+", re.IGNORECASE)
 _WANTS_MORE_WORK = re.compile(r"\b(fix|keep|continue|before|run)\b", re.IGNORECASE)
 _IDLE = (("ok", True), ("continue", True), ("suppressOutput", True), ("block", False))
+_REQUIRED_INPUT = {
+    "Bash": ("command",),
+    "Write": ("file_path", "content"),
+    "Edit": ("file_path", "old_string", "new_string"),
+}
 _REFUSAL_SHAPES = {
     "permission": '{"hookSpecificOutput": {"hookEventName": "%s", "permissionDecision": "deny", '
     '"permissionDecisionReason": "..."}}',
@@ -71,6 +76,8 @@ def _known_parts(reply: dict[str, Any], event: str) -> dict[str, Any]:
             known[key] = event
         elif key not in _REAL_KEYS or key in (CONTEXT, "reason", "systemMessage"):
             known[key] = value
+        elif key == "updatedToolOutput" and is_string(value):
+            known[key] = HOLE
     return known
 
 
@@ -146,12 +153,21 @@ def _misused_key(
     if event == "Stop" and reading.ends_turn and _WANTS_MORE_WORK.search(reading.stop_reason):
         cause = 'prints `"continue": false`, which stops the agent rather than sending it back'
         return cause, right_shape(event)
-    if isinstance(output := reading.outputs.get("updatedToolOutput"), str) and subject.tools:
-        cause = (
-            f"gives `updatedToolOutput` the plain string {quote(fill(output))}, which is ignored"
-        )
+    if isinstance(reading.outputs.get("updatedToolOutput"), str) and subject.tools:
+        cause = "gives `updatedToolOutput` a plain string, which is ignored"
         return cause, "Give an object in the shape of the tool's own `tool_response`."
+    if lost := _left_out(subject.tools, dig(reply, _SPECIFIC, "updatedInput")):
+        cause = f"gives an `updatedInput` without `{lost}`; as it replaces the whole input, the "
+        return f"{cause}call is refused", "Copy `tool_input`, and change the copy."
     return None
+
+
+def _left_out(tools: list[str], given: object) -> str | None:
+    """A required field, if the input is incomplete for every one of the tools."""
+    if not tools or not isinstance(given, dict) or HOLE in given:
+        return None
+    lacks = [[key for key in _REQUIRED_INPUT.get(tool, ()) if key not in given] for tool in tools]
+    return lacks[0][0] if all(lacks) else None
 
 
 def _refuses_after(subject: Subject, step: Output) -> bool:

@@ -60,8 +60,11 @@ def _check_exit_codes(subject: Subject) -> Iterator[Finding]:
             "Append `>&2 || exit 2`: only exit code 2 blocks." if step.checker else _EXIT_2,
             doubtful=step.checker and subject.event not in (*STOP_EVENTS, "PreToolUse"),
         )
-    if wrong or subject.may_refuse or subject.event not in _GATES:
-        return
+    if not (wrong or subject.may_refuse) and subject.event in _GATES:
+        yield from _check_empty_threats(subject)
+
+
+def _check_empty_threats(subject: Subject) -> Iterator[Finding]:
     if any(step.lost_to for step in subject.trace.all(Exit)):
         return
     for step in subject.steps(Output):
@@ -176,11 +179,13 @@ def _is_late_guard(subject: Subject, step: Step) -> bool:
 def _missing_reason(subject: Subject, step: Step) -> Finding | None:
     if not isinstance(step, Exit) or step.depends_on("error"):
         return None
+    own = subject.said_with(step)
+    stdout = [each for each in own if each.stream == "stdout" and fill(each.text, "").strip()]
+    if any(each.stream == "stderr" for each in own):
+        return None
     before = subject.outputs_before(step)
-    own = [each for each in subject.said_with(step) if fill(each.text, "").strip()]
-    stdout = [each for each in own if each.stream == "stdout"]
     # Text on stdout right beside the exit is the reason, whatever may have reached stderr earlier.
-    candidates = subject.said_with(step) if stdout else before
+    candidates = own if stdout else before
     if any(each.stream == "stderr" or each in subject.refusals for each in candidates):
         return None
     if subject.trace.opaque and not stdout:

@@ -8,7 +8,7 @@ from tenter.effects.shell import syntax
 from tenter.effects.shell.escapes import unescape
 from tenter.workbench.doctor.reading.launch import launch, source_file
 from tenter.workbench.doctor.reading.objects import write_text
-from tenter.workbench.doctor.reading.quoting import check_quoting
+from tenter.workbench.doctor.reading.quoting import check_quoting, check_unexpanded
 from tenter.workbench.doctor.reading.shell_state import ShellState
 from tenter.workbench.doctor.reading.shell_tests import run_test
 from tenter.workbench.doctor.reading.text import HOLE, RAW, blur, is_known
@@ -62,7 +62,8 @@ def _run_once(shell: ShellState, command: syntax.Command) -> Ending:
         shell.succeeded = None if has_substitution else True
         return None
     if name in _DECLARERS:
-        return _declare(shell, command.words)
+        _declare(shell, command.words)
+        return None
     if name in ("[", "test"):
         operands = [word for word in command.words[1:] if word.source != "]"]
         if any(word.source == "==" for word in operands):
@@ -75,7 +76,9 @@ def _run_once(shell: ShellState, command: syntax.Command) -> Ending:
     for step in shell.pending:
         step.swallow(place, "runs the guard in a command substitution, which is a subshell")
     shell.pending, shell.place, shell.streams = [], place, streams
-    if argv[:1] not in (["echo"], ["printf"]) and argv[:1] != [":"]:
+    if name in ("echo", "printf", ":"):
+        check_unexpanded(shell, command.words)
+    else:
         check_quoting(shell, command.words)
     ending = _dispatch(shell, argv) if argv else None
     if command.redirects and argv != ["exec"]:
@@ -96,7 +99,10 @@ def _dispatch(shell: ShellState, argv: list[str]) -> Ending:
         return _call(shell, name, argv[1:])
     if name in _BUILTINS:
         return _BUILTINS[name](shell, argv)
-    if name == "false":
+    if name.startswith("["):
+        message = f"In {shell.place.quoted}, the bracket joins the next word: the test is not run."
+        shell.trace.report("syntax-error", shell.place, message, "Put a space after `[` or `[[`.")
+    elif name == "false":
         shell.pending, shell.succeeded = [shell.trace.exit(1, shell.place)], False
     elif name in _INERT:
         shell.succeeded = name in ("true", ":") or None
@@ -142,7 +148,7 @@ def _leave(shell: ShellState, words: list[syntax.Word]) -> Ending:
         case _:
             status = shell.text(words[1])
     for value, branch in variants(status, trace.branch):
-        code = int(value) if re.fullmatch(r"[0-9]{1,3}", value) else None
+        code = int(value) % 256 if re.fullmatch(r"-?[0-9]{1,3}", value) else None
         trace.steps.append(step := Exit(shell.place, branch, code))
         if shell.exit_trap:
             step.swallow(shell.exit_trap, "ends the script with exit 0, whatever its status")

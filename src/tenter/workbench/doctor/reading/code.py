@@ -8,6 +8,7 @@ from dataclasses import replace
 from tenter.workbench.doctor.findings import Place
 from tenter.workbench.doctor.reading import library
 from tenter.workbench.doctor.reading.expressions import Call, Evaluator
+from tenter.workbench.doctor.reading.files import report_uncalled
 from tenter.workbench.doctor.reading.modules import Modules
 from tenter.workbench.doctor.reading.text import DERIVED, HOLE, blur, is_known
 from tenter.workbench.doctor.reading.trace import (
@@ -45,10 +46,11 @@ class Code(Evaluator):
         self, trace: Trace, streams: Streams, arguments: Sequence[str], modules: Modules
     ) -> None:
         super().__init__(trace, modules.is_python)
-        self.streams = streams
+        self.streams: Streams = streams
         self.arguments = arguments
         self.modules = modules
         self.tries = 0  # how many `try` blocks surround the present statement
+        self.exit_codes: list[Exit] = []  # set by `process.exitCode`, which ends nothing yet
         self._calls: list[ast.AST] = []
         self._has_called = False
         self._loaded: dict[Source, Record] = {}
@@ -70,16 +72,13 @@ class Code(Evaluator):
         return exports
 
     def _check_started(self, scope: Scope) -> None:
-        main = scope.names.get("main")
-        is_idle = not (self._has_called or self.trace.opaque or self.trace.all(StdinRead))
-        if isinstance(main, Function) and is_idle and not getattr(main.node, "decorator_list", []):
-            self.trace.report(
-                "no-verdict",
-                self.place(main.node, scope),
-                "`main()` is defined but never called, so the hook does nothing and exits 0.",
-                'Call it at the end; in Python, under `if __name__ == "__main__":`.',
-                doubtful=bool(re.search(r"\(main\b", scope.source.text)),
-            )
+        if self._has_called or self.trace.opaque or self.trace.all(StdinRead):
+            return
+        for name, value in scope.names.items():
+            if isinstance(value, Function) and (name == "main" or "stdin" in ast.dump(value.node)):
+                is_passed = re.search(rf"[(,=]\s*{re.escape(name)}\b", scope.source.text)
+                doubtful = bool(is_passed or value.node.decorator_list)
+                report_uncalled(self.trace, name, self.place(value.node, scope), doubtful=doubtful)
 
     def load(self, name: str, scope: Scope, place: Place) -> Value:
         sure = not self.tries and not self.trace.branch
@@ -191,6 +190,10 @@ class Code(Evaluator):
             for step in exits:
                 step.swallow(place, "also catches SystemExit; write `except Exception:`")
         self.trace.branch = after
+        last = node.finalbody[-1] if node.finalbody and self.is_python else None
+        if last and ast.unparse(last).endswith(("exit(0)", "exit()")):
+            for step in exits:
+                step.swallow(self.place(last, scope), "is in `finally`, so it has the last word")
         goes_on = any(isinstance(h.body[-1], ast.Pass | ast.Assign) for h in node.handlers)
         return self.block(node.finalbody, scope) or (None if goes_on else ending)
 
@@ -247,7 +250,7 @@ class Code(Evaluator):
     def _store(self, owner: Value, key: str, value: Value, place: Place) -> None:
         owner = single(owner)
         if owner == Named("process") and key == "exitCode":
-            library.leave(self, value, place)
+            self.exit_codes += library.leave(self, value, place)
             self.exited = False
         elif isinstance(owner, Record) and is_known(key):
             owner.fields[key] = assigned(owner.fields.get(key, ABSENT), value, self.trace.branch)

@@ -87,7 +87,7 @@ class Evaluator(ABC):
                     self._check_required(name, node, scope)
                 return holder.names[name] if holder else Named(name)
             case ast.Attribute(owner, name):
-                return self.member(self.value(owner, scope), name, self.place(node, scope))
+                return self._attribute(self.value(owner, scope), name, self.place(node, scope))
             case ast.Subscript(owner, index):
                 container, key = self.value(owner, scope), single(self.value(index, scope))
                 return self.member(container, key, self.place(node, scope))
@@ -122,6 +122,17 @@ class Evaluator(ABC):
             case ast.Lambda():
                 return HOLE
         return blur(*(as_text(self.value(child, scope)) for child in ast.iter_child_nodes(node)))
+
+    def report_crash(self, place: Place, cause: str, fix: str) -> None:
+        message = f"{place.quoted} {cause}, so the hook crashes with exit 1, which blocks nothing."
+        self.trace.report("wrong-use", place, message, fix)
+
+    def _attribute(self, owner: Value, name: str, place: Place) -> Value:
+        is_dict = self.is_python and field_of(owner) == () and not hasattr(dict, name)
+        if is_dict and not self.trace.mentions("object_hook"):
+            cause = f"reads `{name}` as an attribute, but the payload is a dict"
+            self.report_crash(place, cause, f'Write `["{name}"]`.')
+        return self.member(owner, name, place)
 
     def _check_required(self, name: str, node: ast.AST, scope: Scope) -> None:
         """`node -e` has the built-in modules as globals; a file has not."""
@@ -188,6 +199,7 @@ class Evaluator(ABC):
 
     def _call(self, node: ast.Call, scope: Scope) -> Value:
         place, receiver, method = self.place(node, scope), None, ""
+        callee: Value
         if isinstance(node.func, ast.Attribute):
             receiver, method = single(self.value(node.func.value, scope)), node.func.attr
             if isinstance(receiver, Named):

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from tenter.errors import did_you_mean
 from tenter.process.run import find_program
-from tenter.workbench.doctor.document import read_bytes
 from tenter.workbench.doctor.findings import MakeExecutable, Place, Replace, quote
 from tenter.workbench.doctor.reading.trace import Source, Streams, Trace
+from tenter.workbench.json_files import read_bytes
 
 DEVICES = ("/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd/0", "/proc/self/fd/0", "/dev/tty")
 FAILS_OPEN = "the hook fails to start, and the work goes ahead unchecked"
@@ -106,6 +106,16 @@ def report_program(trace: Trace, name: str, place: Place, *, doubtful: bool) -> 
         f"`{name}` is not installed, or not on PATH, so {place.quoted} fails with "
         '"command not found" (exit 127), and the hook does not do its job.',
         f"Use `{other}`." if other else f"Install `{name}`, or correct its name.",
+        doubtful=doubtful,
+    )
+
+
+def report_uncalled(trace: Trace, name: str, place: Place, *, doubtful: bool = False) -> None:
+    trace.report(
+        "no-verdict",
+        place,
+        f"`{name}()` is defined but never called, so the hook does nothing and exits 0.",
+        'Call it at the end; in Python, under `if __name__ == "__main__":`.',
         doubtful=doubtful,
     )
 

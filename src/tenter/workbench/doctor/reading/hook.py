@@ -9,8 +9,8 @@ from tenter.workbench.doctor.reading.launch import launch
 from tenter.workbench.doctor.reading.shell import Shell
 from tenter.workbench.doctor.reading.trace import Exit, Source, Streams, TooMuchCodeError
 from tenter.workbench.doctor.subject import Subject
+from tenter.workbench.simulator.commands import fill_placeholders
 
-_FILLED_IN = re.compile(r"\$\{(CLAUDE_(?:PROJECT_DIR|PLUGIN_ROOT|PLUGIN_DATA))\}")
 _SHELL_WORD = re.compile(r"""\$\{?[A-Z_]+\}?/.*|~/.*|\||&&|\|\||2?>>?|["'].*/.*""")
 
 
@@ -44,7 +44,7 @@ def read_hook(subject: Subject, handler: CommandHandler) -> None:
 
 def _read_exec_form(shell: Shell, words: list[str]) -> None:
     trace = shell.trace
-    argv = [_FILLED_IN.sub(lambda found: trace.env.get(found[1], found[0]), w) for w in words]
+    argv = [fill_placeholders(word, trace.env) for word in words]
     own = argv[: argv.index("-c")] if "-c" in argv else argv
     wrong = next((word for word in own if _SHELL_WORD.fullmatch(word)), None)
     if re.match(r"[\w.-]+ ", words[0]) or re.search(r"\.\w+ ", words[0]):

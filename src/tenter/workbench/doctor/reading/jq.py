@@ -10,6 +10,7 @@ from tenter.workbench.doctor.reading.text import (
     HOLE,
     RAW,
     FieldPath,
+    as_string,
     blur,
     field_of,
     field_text,
@@ -32,7 +33,7 @@ def follow_jq(trace: Trace, words: Sequence[str], streams: Streams, place: Place
         given = HOLE
     else:
         given = trace.read_stdin(streams, place).strip()
-    if fault := _mistake(program, flags):
+    if fault := _mistake(program, flags, operands[1:]):
         message = f"{place.quoted} {fault}, so jq gives no value and the hook sees an empty one."
         trace.report("syntax-error", place, message, "Write the filter as `jq -r .tool_input.x`.")
     if len(operands) > 1 and not isinstance(streams.stderr, list):
@@ -57,7 +58,9 @@ def follow_jq(trace: Trace, words: Sequence[str], streams: Streams, place: Place
         trace.write(streams.stdout, given if program == "." else blur(given), place)
 
 
-def _mistake(program: str, flags: set[str]) -> str:
+def _mistake(program: str, flags: set[str], files: list[str]) -> str:
+    if RAW in files and not flags & {"--args", "--jsonargs"}:
+        return "passes the payload where jq takes a file name, and not on stdin"
     code = _STRING.sub('""', program)
     if flags & {"f", "--from-file"} or not is_known(code) or "#" in code or "\\(" in program:
         return ""
@@ -77,7 +80,7 @@ def _options(words: Sequence[str]) -> tuple[set[str], dict[str, str], list[str]]
     for word in rest:
         if word in _NAMED_VALUES:
             name, value = next(rest, ""), next(rest, HOLE)
-            variables[f"${name}"] = value if word == "--arg" and field_of(value) is None else HOLE
+            variables[f"${name}"] = as_string(value) if word == "--arg" else HOLE
         elif word == "--indent":
             next(rest, None)
         elif word.startswith("-"):

@@ -8,19 +8,22 @@ from dataclasses import replace
 from pathlib import Path
 
 from tenter.process.run import find_program
+from tenter.workbench.doctor.findings import Place
 from tenter.workbench.doctor.reading import files
 from tenter.workbench.doctor.reading.code import Code
 from tenter.workbench.doctor.reading.modules import Modules
 from tenter.workbench.doctor.reading.quoting import check_xargs
 from tenter.workbench.doctor.reading.shell_state import ShellState
 from tenter.workbench.doctor.reading.text import FILE_PATH, HOLE, blur, is_known
-from tenter.workbench.doctor.reading.trace import SPENT, Ending, Source
+from tenter.workbench.doctor.reading.trace import SPENT, Arm, Ending, Source
 from tenter.workbench.doctor.reading.utilities import follow_program, follow_unknown, is_checker
 
 _MAX_NESTING = 12
 _WRAPPER = re.compile(r"env|nohup|nice|time|timeout|setsid|stdbuf")
 _WRAPPER_WORD = re.compile(r"-.*|\w+=.*|[\d.]+[sm]?", re.DOTALL)
 _RUNNERS = (["uv", "run"], ["poetry", "run"], ["pipenv", "run"], ["pnpm", "exec"], ["bun", "run"])
+_EXITS_1 = re.compile(r"^[^#]*\b(exit[ (]+1\b|abort\b|die\b)")
+_GIVES_VERDICT = re.compile(r"exit[ (]+2|ecision")
 _CODE_FLAGS = {"python": r"-\w*c", "node": r"-e|-p|--eval", "bash": r"-\w*c", "sh": r"-\w*c"}
 
 
@@ -49,6 +52,10 @@ def launch(shell: ShellState, argv: list[str], *, by_shell: bool = True) -> None
         return _through_runner(shell, argv)
     if language := files.language_of(name):
         return _interpret(shell, language, argv, _interpreter_path(shell, name))
+    if base in ("ruby", "perl", "php") and argv[1:] and not _is_option(argv[1]):
+        path = _find_file(shell, argv[1])
+        source = files.read_source(path) if path else None
+        return _skim(shell, source) if source else _unfollowed(shell, argv)
     return _through_xargs(shell, argv) if base == "xargs" else follow_program(shell, argv)
 
 
@@ -108,11 +115,25 @@ def _start_script(shell: ShellState, source: Source, arguments: list[str], by_sh
     is_uv = os.path.basename(program) == "uv"
     language = "python" if is_uv else files.language_of(program)
     if language is None:
-        shell.trace.sources.append(source)
-        return _unfollowed(shell, arguments)
+        return _skim(shell, source)
     _check_language(shell, source, language, program)
     interpreter = None if is_uv else _interpreter_path(shell, program)
     return _follow(shell, source, language, arguments, interpreter, options)
+
+
+def _skim(shell: ShellState, source: Source) -> None:
+    """In a language that isn't followed, an `exit 1` and the words above it can still be seen."""
+    trace, before = shell.trace, shell.trace.branch
+    trace.sources.append(source)
+    _unfollowed(shell, [])
+    for row, line in enumerate(() if _GIVES_VERDICT.search(source.text) else source.lines):
+        trace.spend()
+        if _EXITS_1.search(line):
+            place, said = source.place(row + 1, line), source.lines[max(row - 1, 0) : row + 1]
+            trace.branch = (*before, Arm(object(), "routing"))
+            trace.write(shell.streams.stderr, " ".join(said), place)
+            shell.pending.append(trace.exit(1, place))
+    trace.branch = before
 
 
 def _through_runner(shell: ShellState, argv: list[str]) -> None:
@@ -202,7 +223,10 @@ def _follow(
     child.options |= set(options)
     child.callers, child.is_tested = (*shell.callers, source), False
     child.has_fallback = child.may_return = False
+    steps = len(trace.steps)
     shell.pending += trace.in_child(lambda: child.run_source(source))
+    if child.functions and "exit 2" in source.text and len(trace.steps) == steps:
+        files.report_uncalled(trace, [*child.functions][-1], Place(source.file))
 
 
 def source_file(shell: ShellState, argv: list[str]) -> Ending:

@@ -10,6 +10,7 @@ from tenter.workbench.doctor.reading.objects import write_text
 from tenter.workbench.doctor.reading.text import (
     HOLE,
     RAW,
+    as_string,
     blur,
     field_of,
     field_text,
@@ -35,6 +36,9 @@ if TYPE_CHECKING:
 
 STDIN = {"sys.stdin", "sys.stdin.buffer", "process.stdin", "Bun.stdin"}
 _SAME_TEXT = {"strip", "trim", "toString", "decode", "encode", "copy"}
+_GIVE_STRINGS = {"replace", "replaceAll", "sub", "join", "format"}
+_TEXT_METHODS = {"lower", "toLowerCase", "startswith", "startsWith", "split"}
+_OBJECT_FIELDS = (("tool_input",), ("tool_response",))
 _MAY_EXPLAIN = ("subprocess.", "logging.", "traceback.", "child_process.", "os.system", "os.write")
 
 
@@ -85,6 +89,7 @@ def _method(code: "Code", call: Call) -> Value:
     receiver, first = call.receiver, call.argument(0)
     if call.method == "get" and isinstance(receiver, Record | str):
         return code.member(receiver, single(first), call.place)
+    _check_text_method(code, call)
     if call.method in _SAME_TEXT:
         return receiver
     if call.method in ("startswith", "startsWith") and (path := field_of(receiver)):
@@ -106,7 +111,17 @@ def _method(code: "Code", call: Call) -> Value:
         is_rescue = call.method == "catch" or call.callee == Named("setTimeout")
         cause: Cause = "error" if is_rescue or first in ("error", "uncaughtException") else "other"
         code.trace.perhaps(cause, lambda: _call_back(code, call, [blur(*texts)]))
-    return RAW if RAW in texts else blur(*texts)
+    if RAW in texts:
+        return RAW
+    return as_string(blur(*texts)) if call.method in _GIVE_STRINGS else blur(*texts)
+
+
+def _check_text_method(code: "Code", call: Call) -> None:
+    if call.method in _TEXT_METHODS and (path := field_of(call.receiver)) in _OBJECT_FIELDS:
+        is_sorted_out = code.arguments or any(map(code.trace.mentions, ("isinstance", "typeof")))
+        if path and not is_sorted_out:
+            cause = f"takes `{path[0]}` for a string, but it is an object"
+            code.report_crash(call.place, cause, "Read one of its fields.")
 
 
 def _stdin_method(code: "Code", call: Call) -> Value:
@@ -138,6 +153,7 @@ def _open(code: "Code", call: Call) -> Value:
 
 def _parse(code: "Code", call: Call) -> Value:
     given = single(call.argument(0))
+    _check_parser(code, call, given)
     text = _read_stdin(code, call) if given in map(Named, STDIN) else as_text(given)
     if text.strip() == RAW:
         return field_text(())
@@ -153,6 +169,14 @@ def _parse(code: "Code", call: Call) -> Value:
             or code.streams.stdin is not None,
         )
     return text if field_of(text) is not None else blur(text)
+
+
+def _check_parser(code: "Code", call: Call, given: Value) -> None:
+    is_text = given == RAW and not code.trace.mentions("io.") and "IO(" not in call.place.code
+    if call.callee == Named("json.loads") and given in map(Named, STDIN):
+        code.report_crash(call.place, "gives `json.loads` a stream", "Use `json.load`.")
+    elif call.callee == Named("json.load") and is_text:
+        code.report_crash(call.place, "gives `json.load` a string", "Use `json.loads`.")
 
 
 def _sink(code: "Code", file: Value) -> Sink:
@@ -194,14 +218,24 @@ def _write(code: "Code", sink: Sink, call: Call) -> None:
             trace.branch = before
 
 
-def leave(code: "Code", status: Value, place: Place) -> None:
+def leave(code: "Code", status: Value, place: Place) -> list[Exit]:
+    exits = []
     for value, branch in variants(status, code.trace.branch):
         if isinstance(value, str) and fill(value, "") and code.is_python:
             code.trace.steps.append(Output(place, branch, "stderr", value))
             value = 1  # Python prints a message given to `exit`, and exits 1
         number = 0 if value is None else int(value) if isinstance(value, int) else None
-        code.trace.steps.append(Exit(place, branch, number))
+        exits.append(Exit(place, branch, number))
+    code.trace.steps += exits
     code.exited = True
+    return exits
+
+
+def _exit(code: "Code", call: Call) -> None:
+    leave(code, call.argument(0), call.place)
+    for step in code.exit_codes if call.argument(0) == 0 else ():
+        if set(code.trace.branch) <= step.arms:
+            step.swallow(call.place, "replaces `process.exitCode`")
 
 
 def _variable(code: "Code", call: Call) -> Value:
@@ -218,7 +252,7 @@ def _require(code: "Code", call: Call) -> Value:
 
 def _text(code: "Code", call: Call) -> Value:
     text = as_text(call.argument(0))
-    return blur(text) if field_of(text) in (("stop_hook_active",), ("tool_input",)) else text
+    return blur(text) if field_of(text) in (("stop_hook_active",), *_OBJECT_FIELDS) else text
 
 
 def _sleep(code: "Code", call: Call) -> None:
@@ -241,9 +275,7 @@ _BY_NAMES: dict[str, Callable[["Code", Call], Value]] = {
     "sys.stderr.write console.error console.warn process.stderr.write": (
         lambda code, call: _write(code, code.streams.stderr, call)
     ),
-    "sys.exit exit quit os._exit SystemExit process.exit": (
-        lambda code, call: leave(code, call.argument(0), call.place)
-    ),
+    "sys.exit exit quit os._exit SystemExit process.exit": _exit,
     "json.dumps JSON.stringify": lambda code, call: Dumped(call.argument(0)),
     "json.load json.loads JSON.parse": _parse,
     "open fs.readFileSync": _open,

@@ -16,7 +16,7 @@ from tenter.workbench.doctor.reading.javascript import descendants, parse_javasc
 from tenter.workbench.doctor.reading.text import fill, is_known
 from tenter.workbench.doctor.reading.trace import Source, Trace
 from tenter.workbench.doctor.vocabulary import words
-from tenter.workbench.plugins import read_object
+from tenter.workbench.json_files import read_object
 
 _NODE_BUILTINS = words("""
     assert async_hooks buffer child_process cluster console constants crypto dgram dns events fs

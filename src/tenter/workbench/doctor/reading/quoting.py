@@ -1,4 +1,4 @@
-"""Paths that the shell splits at a space."""
+"""Quotes that are missing, or of the wrong kind."""
 
 import re
 
@@ -29,6 +29,14 @@ def check_quoting(shell: ShellState, words: list[syntax.Word]) -> None:
             elif isinstance(part, syntax.Substitution) and not part.quoted and is_path:
                 cause = f"{quote(word.source)} is unquoted"
                 _report_split(shell, cause, "Put it in double quotes.", None)
+
+
+def check_unexpanded(shell: ShellState, words: list[syntax.Word]) -> None:
+    for word in words:
+        found = re.fullmatch(r"'\$\{?(\w+)\}?'", word.source)
+        if found and shell.holds_input(found[1]):
+            message = f"In {shell.place.quoted}, single quotes keep `${found[1]}` from its value."
+            shell.trace.report("placeholder", shell.place, message, "Use double quotes.")
 
 
 def _quoting_repair(source: Source) -> Repair | None:

@@ -41,7 +41,8 @@ class Shell(ShellState):
         try:
             tree = parse(source.text)
         except UnreadableError as error:
-            return self._unreadable(source, str(error))
+            self._unreadable(source, str(error))
+            return None
         self.lines.add(tree, source)
         before, self.source = self.source, source
         ending = self.run(tree)

@@ -10,7 +10,14 @@ from typing import Self
 from tenter.effects.shell import syntax
 from tenter.workbench.doctor.findings import Place, quote
 from tenter.workbench.doctor.reading.files import DEVICES, check_data_path, report_device
-from tenter.workbench.doctor.reading.text import DERIVED, HOLE, blur, field_of, is_known
+from tenter.workbench.doctor.reading.text import (
+    DERIVED,
+    HOLE,
+    blur,
+    field_of,
+    from_payload,
+    is_known,
+)
 from tenter.workbench.doctor.reading.trace import (
     ArgumentRead,
     Ending,
@@ -69,6 +76,9 @@ class ShellState(ABC):
 
     def set(self, name: str, value: str) -> None:
         self.variables[name] = assigned(self.variables.get(name, ""), value, self.trace.branch)
+
+    def holds_input(self, name: str) -> bool:
+        return from_payload(as_text(self.variables.get(name)))
 
     def locate(self, name: str) -> Path | None:
         folder = self.cwd or str(self.trace.root)
@@ -183,7 +193,7 @@ class ShellState(ABC):
             return HOLE
         fallback = part.operand.source.strip("\"'") if has_default and part.operand else ""
         self.trace.read_variable(name, self.place, has_default=fallback not in ("", "{}"))
-        if name.islower() and not has_default:
+        if not has_default and (name.islower() or self.holds_input(name.lower())):
             self._check_unassigned(name)
         elif "nounset" in self.options and not has_default and not self.trace.branch:
             self.trace.report(
@@ -196,7 +206,7 @@ class ShellState(ABC):
         return None
 
     def _check_unassigned(self, name: str) -> None:
-        """By convention, a name in lower case is the script's own, not the environment's."""
+        """By convention, a name in lower case is the script's own, in any misspelling."""
         code = "\n".join(source.text for source in self.trace.sources)
         if re.search(rf"\|\s*read (-r )?{name}\s*(;|$)", code, re.MULTILINE):
             cause = "is set by `read` in a pipeline, which is a subshell"
@@ -232,10 +242,14 @@ class ShellState(ABC):
                 streams = replace(streams, stderr=sink)
             if redirect.descriptor in ("", "1"):
                 streams = replace(streams, stdout=sink)
+            elif redirect.descriptor != "2":
+                streams = replace(streams, saved={**streams.saved, redirect.descriptor: sink})
         return streams
 
 
 def _sink(streams: Streams, target: str) -> Sink:
+    if target in streams.saved:
+        return streams.saved[target]
     if target in ("1", "/dev/stdout"):
         return streams.stdout
     return streams.stderr if target in ("2", "/dev/stderr") or target.isdigit() else "elsewhere"

@@ -14,6 +14,8 @@ _FILE_TESTS = {"-f", "-e", "-x", "-r", "-d", "-s", "-w"}
 _PRESENCE_TESTS = {*_FILE_TESTS, "-z", "-n", "-t"}
 _PLUMBING = {"cd", "command", "which", "type", "hash", "mkdir", "source", ".", "flock", "mktemp"}
 _JOINERS = {"!", "-a", "-o"}
+_QUOTED_REGEX = re.compile(r"""(["'])(\^[^"']+|[^"']*(\.\*|\\[s.]|\[\[:)[^"']*)\1""")
+_ALTERNATION = re.compile(r"[\w$/]\|(?!(ba|z)?sh\b)[\w\\.^]")
 
 
 def run_test(shell: ShellState, words: list[syntax.Word], *, takes_globs: bool) -> bool | None:
@@ -23,6 +25,8 @@ def run_test(shell: ShellState, words: list[syntax.Word], *, takes_globs: bool) 
     for index, word in enumerate(words[:-1]):
         if word.source in _FILE_TESTS:
             shell.probed.add(texts[index + 1])
+        elif word.source == "=~" and _QUOTED_REGEX.fullmatch(words[index + 1].source):
+            _report_literal(shell, "the regex is quoted", "Leave it unquoted, or use a variable.")
         elif word.source in ("=", "==", "!=") and index:
             _check_glob(shell, texts[index - 1], words[index + 1], takes_globs)
             equal = match_pattern(shell, texts[index - 1], texts[index + 1])
@@ -34,13 +38,19 @@ def _check_glob(shell: ShellState, subject: str, pattern: syntax.Word, takes_glo
     is_glob = re.fullmatch(r"""["']?\*[^*$]{2,}\*?["']?""", pattern.source)
     holds_no_glob = (field_of(subject) or ("",))[-1] in ("command", "file_path", "prompt")
     if is_glob and holds_no_glob and (pattern.source[0] != "*" or not takes_globs):
-        shell.trace.report(
-            "dead-comparison",
-            shell.place,
-            f"In {shell.place.quoted}, the glob `{pattern.source}` is compared literally, as it "
-            "is quoted or in single brackets, so the test never matches.",
-            "Use `case`, or `[[ ... ]]` with the wildcards unquoted.",
-        )
+        cause = f"the glob `{pattern.source}` is quoted or in single brackets"
+        _report_literal(shell, cause, "Use `case`, or `[[ ... ]]` with the wildcards unquoted.")
+
+
+def check_grep(shell: ShellState, argv: list[str], pattern: str) -> None:
+    is_basic = not any(re.match(r"-\w*[EFP]|--(ext|fixed|perl)", word) for word in argv)
+    if is_basic and _ALTERNATION.search(pattern) and "\\|" not in pattern:
+        _report_literal(shell, "`|` is no alternation for a plain `grep`", "Use `grep -E`.")
+
+
+def _report_literal(shell: ShellState, cause: str, fix: str) -> None:
+    message = f"In {shell.place.quoted}, {cause}, so it is compared literally and never matches."
+    shell.trace.report("dead-comparison", shell.place, message, fix)
 
 
 def match_pattern(shell: ShellState, subject: str, pattern: str) -> bool | None:

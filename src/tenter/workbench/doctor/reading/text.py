@@ -44,5 +44,14 @@ def blur(*texts: str) -> str:
     return DERIVED if any(map(from_payload, texts)) else HOLE
 
 
+def as_string(text: str) -> str:
+    """Marks an unknown value, which might otherwise be an object, as surely a string."""
+    return text if is_string(text) else blur(text) + HOLE
+
+
+def is_string(text: str) -> bool:
+    return not _UNKNOWN.fullmatch(text)
+
+
 def fill(text: str, stand_in: str = "…") -> str:
     return _UNKNOWN.sub(stand_in, text)

@@ -25,6 +25,7 @@ SPENT = f"{HOLE}spent"  # as the stdin of an interpreter that has read its code 
 _ROUTING_FIELDS = {"", "tool_name", "hook_event_name", "stop_hook_active"}
 
 Ending = Literal["exit", "return", "break"] | None
+_BY_REACH: tuple[Ending, ...] = ("break", "return", "exit")
 # What a condition tests. "routing" only sorts out the calls that are none of the hook's business.
 Cause = Literal["payload", "routing", "error", "other"]
 
@@ -51,6 +52,10 @@ class Step:
     place: Place
     branch: Branch
 
+    @cached_property
+    def arms(self) -> frozenset[Arm]:
+        return frozenset(self.branch)
+
     def depends_on(self, cause: Cause) -> bool:
         return any(arm.cause == cause for arm in self.branch)
 
@@ -63,7 +68,7 @@ class Step:
 
     def goes_with(self, later: "Step") -> bool:
         """Whether one of the two surely brings the other, errors aside."""
-        mine, theirs = set(self.branch), set(later.branch)
+        mine, theirs = self.arms, later.arms
         if any(arm.ending for arm in mine - theirs) or self.depends_on("error"):
             return False
         return (mine <= theirs or theirs <= mine) and not later.depends_on("error")
@@ -142,6 +147,7 @@ class Streams:
     stdin: str | None = None  # None for the hook's own
     stdout: Sink = "stdout"
     stderr: Sink = "stderr"
+    saved: Mapping[str, Sink] = field(default_factory=dict)  # by descriptor, as after `3>&1`
 
 
 @dataclass(frozen=True)
@@ -163,8 +169,11 @@ S = TypeVar("S", bound=Step)
 
 
 def may_lead(earlier: Branch, later: Branch) -> bool:
-    forks = {arm.fork for arm in later}
-    return not any(arm.ending == "exit" or arm.fork in forks for arm in earlier if arm not in later)
+    if not (apart := set(earlier).difference(later)):
+        return True
+    if any(arm.ending == "exit" for arm in apart):
+        return False
+    return {arm.fork for arm in apart}.isdisjoint(arm.fork for arm in later)
 
 
 @dataclass
@@ -240,7 +249,7 @@ class Trace:
         self.branch = survivors[0] if len(survivors) == 1 else before
         if survivors:
             return None
-        return min((arm.ending for arm, _ in ways), key=["break", "return", "exit"].index)
+        return min((arm.ending for arm, _ in ways), key=_BY_REACH.index)
 
     def either(
         self,

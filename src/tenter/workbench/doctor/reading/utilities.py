@@ -13,6 +13,7 @@ from tenter.workbench.doctor.reading.files import (
 from tenter.workbench.doctor.reading.jq import follow_jq
 from tenter.workbench.doctor.reading.objects import CHECKER_OUTPUT, write_text
 from tenter.workbench.doctor.reading.shell_state import ShellState
+from tenter.workbench.doctor.reading.shell_tests import check_grep
 from tenter.workbench.doctor.reading.text import HOLE, blur, is_known
 from tenter.workbench.doctor.reading.trace import Sleep
 from tenter.workbench.doctor.vocabulary import words
@@ -36,6 +37,8 @@ def follow_program(shell: ShellState, argv: list[str]) -> None:
     operands = [word for word in argv[1:] if not word.startswith("-") and not word.isdigit()]
     for operand in operands if shell.cwd is None else ():
         check_data_path(trace, operand, place)
+    if name == "grep" and operands:
+        check_grep(shell, argv, operands[0])
     if name == "jq":
         follow_jq(trace, [word for word in argv[1:] if word != "/dev/stdin"], streams, place)
     elif name in ("cat", "tee"):
@@ -54,7 +57,7 @@ def follow_program(shell: ShellState, argv: list[str]) -> None:
     elif name in _QUIET:
         prints = isinstance(streams.stdout, list) or name in ("date", "find", "ls", "mktemp")
         trace.write(streams.stdout if prints else "elsewhere", blur(*argv), place)
-    elif _CHECKER.match(" ".join([name, *argv[1:]])):
+    elif is_checker([name, *argv[1:]]):
         trace.write(streams.stdout, CHECKER_OUTPUT, place)
         shell.fail_as_checker()
     else:
