@@ -45,6 +45,7 @@ _TELLING_FIELDS = {
     "stop_hook_active": "Stop",
     "prompt": "UserPromptSubmit",
 }
+_FALL_BACKS = ("null", "None", "none", "unknown")  # what a script puts for a missing field
 _ALWAYS_EMPTY = "so the hook always sees an empty value"
 
 
@@ -222,7 +223,7 @@ def _comparison_fault(
             f"Match the end of the path, as `*/{literal}`, or strip `$CLAUDE_PROJECT_DIR/` first.",
         )
     elif (values := _possible_values(subject, step)) and not any(
-        peer in (*values, "null") or re.search(r"[*?\[]", peer) for peer in peers
+        peer in (*values, *_FALL_BACKS) or re.search(r"[*?\[]", peer) for peer in peers
     ):
         return "it never has that value", f"It is one of: {', '.join(values)}."
     return None
@@ -236,7 +237,7 @@ def _possible_values(subject: Subject, step: Comparison) -> tuple[str, ...]:
 
 
 def _is_relative(pattern: str) -> bool:
-    return pattern not in ("null", "None") and bool(re.match(r"[\w.](?!:)", pattern))
+    return pattern not in _FALL_BACKS and bool(re.match(r"[\w.](?!:)", pattern))
 
 
 def _check_exports(subject: Subject) -> Iterator[Finding]:

@@ -14,7 +14,7 @@ from tenter.workbench.doctor.vocabulary import FORMER_TOOLS, MATCHER_VALUES, MIS
 _RULE = re.compile(r"([\w*-]+)(?:\((.*)\))?", re.DOTALL)
 _SEVERAL_RULES = re.compile(r"\)\s*(\|\|?|,|&&|or|and|\s)\s*[A-Z]\w+\b|^\w+\s*[|,]")
 _RULE_IN_MATCHER = re.compile(rf"\b({'|'.join(TOOLS)})[(:][^|]*")
-_REGEX_IN_RULE = re.compile(r"\(\^|\\s[+*]|^Bash\(.*\w\.[*+]")
+_REGEX_IN_RULE = re.compile(r"\(\^|\\s[+*]|^Bash\((git )?\w*\.[*+]")
 _NEVER = "so the hook never runs"
 
 

@@ -10,7 +10,9 @@ from tenter.workbench.doctor.findings import Place
 from tenter.workbench.doctor.reading.text import (
     ANY_FIELD,
     HOLE,
+    OBJECT_FIELDS,
     RAW,
+    as_string,
     blur,
     field_of,
     from_payload,
@@ -152,6 +154,8 @@ class Evaluator(ABC):
         if len(solid) == 1 and isinstance(solid[0], Dumped):
             return solid[0]
         text = "".join(map(as_text, parts))
+        if field_of(text) in OBJECT_FIELDS:
+            return as_string(text)
         return RAW if RAW in text and not text.strip(RAW + HOLE) else text[:_MAX_TEXT]
 
     def _record(self, keys: list[ast.expr | None], values: list[ast.expr], scope: Scope) -> Record:

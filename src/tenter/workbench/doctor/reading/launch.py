@@ -22,7 +22,7 @@ _MAX_NESTING = 12
 _WRAPPER = re.compile(r"env|nohup|nice|time|timeout|setsid|stdbuf")
 _WRAPPER_WORD = re.compile(r"-.*|\w+=.*|[\d.]+[sm]?", re.DOTALL)
 _RUNNERS = (["uv", "run"], ["poetry", "run"], ["pipenv", "run"], ["pnpm", "exec"], ["bun", "run"])
-_EXITS_1 = re.compile(r"^[^#]*\b(exit[ (]+1\b|abort\b|die\b)")
+_EXITS_1 = re.compile(r"^(?!.*(#|\bor |\|\|)).*\b(exit[ (]+1|abort|die)\b")  # not as a fall-back
 _GIVES_VERDICT = re.compile(r"exit[ (]+2|ecision")
 _CODE_FLAGS = {"python": r"-\w*c", "node": r"-e|-p|--eval", "bash": r"-\w*c", "sh": r"-\w*c"}
 
@@ -225,8 +225,9 @@ def _follow(
     child.has_fallback = child.may_return = False
     steps = len(trace.steps)
     shell.pending += trace.in_child(lambda: child.run_source(source))
-    if child.functions and "exit 2" in source.text and len(trace.steps) == steps:
-        files.report_uncalled(trace, [*child.functions][-1], Place(source.file))
+    if "exit 2" in source.text and len(trace.steps) == steps:
+        for name in (name for name in child.functions if source.text.count(name) == 1):
+            files.report_uncalled(trace, name, Place(source.file))
 
 
 def source_file(shell: ShellState, argv: list[str]) -> Ending:

@@ -9,6 +9,7 @@ from tenter.workbench.doctor.reading.files import DEVICES, check_data_path, repo
 from tenter.workbench.doctor.reading.objects import write_text
 from tenter.workbench.doctor.reading.text import (
     HOLE,
+    OBJECT_FIELDS,
     RAW,
     as_string,
     blur,
@@ -38,7 +39,6 @@ STDIN = {"sys.stdin", "sys.stdin.buffer", "process.stdin", "Bun.stdin"}
 _SAME_TEXT = {"strip", "trim", "toString", "decode", "encode", "copy"}
 _GIVE_STRINGS = {"replace", "replaceAll", "sub", "join", "format"}
 _TEXT_METHODS = {"lower", "toLowerCase", "startswith", "startsWith", "split"}
-_OBJECT_FIELDS = (("tool_input",), ("tool_response",))
 _MAY_EXPLAIN = ("subprocess.", "logging.", "traceback.", "child_process.", "os.system", "os.write")
 
 
@@ -117,7 +117,7 @@ def _method(code: "Code", call: Call) -> Value:
 
 
 def _check_text_method(code: "Code", call: Call) -> None:
-    if call.method in _TEXT_METHODS and (path := field_of(call.receiver)) in _OBJECT_FIELDS:
+    if call.method in _TEXT_METHODS and (path := field_of(call.receiver)) in OBJECT_FIELDS:
         is_sorted_out = code.arguments or any(map(code.trace.mentions, ("isinstance", "typeof")))
         if path and not is_sorted_out:
             cause = f"takes `{path[0]}` for a string, but it is an object"
@@ -252,7 +252,7 @@ def _require(code: "Code", call: Call) -> Value:
 
 def _text(code: "Code", call: Call) -> Value:
     text = as_text(call.argument(0))
-    return blur(text) if field_of(text) in (("stop_hook_active",), *_OBJECT_FIELDS) else text
+    return blur(text) if field_of(text) in (("stop_hook_active",), *OBJECT_FIELDS) else text
 
 
 def _sleep(code: "Code", call: Call) -> None:

@@ -193,7 +193,8 @@ class ShellState(ABC):
             return HOLE
         fallback = part.operand.source.strip("\"'") if has_default and part.operand else ""
         self.trace.read_variable(name, self.place, has_default=fallback not in ("", "{}"))
-        if not has_default and (name.islower() or self.holds_input(name.lower())):
+        is_miscased = self.holds_input(name.lower()) and not self._uses(name.lower())
+        if not has_default and (name.islower() or is_miscased):
             self._check_unassigned(name)
         elif "nounset" in self.options and not has_default and not self.trace.branch:
             self.trace.report(
@@ -204,6 +205,9 @@ class ShellState(ABC):
                 f"Write `${{{name}:-}}`, or define it.",
             )
         return None
+
+    def _uses(self, name: str) -> bool:
+        return self.trace.mentions(f"${name}") or self.trace.mentions(f"${{{name}")
 
     def _check_unassigned(self, name: str) -> None:
         """By convention, a name in lower case is the script's own, in any misspelling."""

@@ -7,6 +7,8 @@ DERIVED = "\x01"  # something worked out from the payload
 RAW = "\x04"  # the payload, unparsed
 ANY_FIELD = "*"  # in a path, for a key that is computed
 
+OBJECT_FIELDS = (("tool_input",), ("tool_response",))
+
 FieldPath = tuple[str, ...]
 
 _FIELD = re.compile("\x02([^\x03]*)\x03")
