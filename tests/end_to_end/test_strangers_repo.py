@@ -1,6 +1,7 @@
 """With `--user` installed, a repository that the user never ran `init` in runs nothing."""
 
 import json
+import shutil
 
 import pytest
 
@@ -49,3 +50,15 @@ def test_it_runs_nothing_loosens_nothing_and_can_tighten(box, resident):
     assert "Ask first." in shown(run, 1)
     assert "a.txt" in shown(run, 2)
     assert "not trusted yet" in json.dumps(run.stream)
+
+
+def test_a_clone_in_the_place_of_a_trusted_project_is_not_trusted(box):
+    box.commit()
+    box.trust()
+    for upkeep in (("init",), ("gc",), ("config", "user.name", "Pat")):
+        box.git(*upkeep)
+    assert box.project().trusted
+    shutil.rmtree(box.root / ".git")
+    box.commit({"tenter.toml": CONFIG})
+    assert "not trusted yet" in box.fire("SessionStart", source="startup").notice
+    assert list(box.root.parent.glob("ran-*")) == []
