@@ -136,6 +136,33 @@ def test_a_slow_hook_delays_no_verdict_and_is_not_repeated_when_the_resident_die
     assert box.read("../runs") == "ran\n"
 
 
+SLOW_PYTHON_HOOK = """
+import pathlib, time
+from tenter.api import PreToolUse, hook
+
+@hook(PreToolUse, matcher="Write")
+def slow(event, context):
+    folder = pathlib.Path(context.cwd).parent
+    with open(folder / "runs", "a") as runs:
+        print("ran", file=runs, flush=True)
+    while not (folder / "go").exists():
+        time.sleep(0.1)
+"""
+
+
+def test_a_python_hook_that_dies_with_the_resident_stops_the_call_and_is_not_repeated(session):
+    box = session.box
+    resident = session.warm()
+    box.write({"tenter.toml": '[python]\nfiles = ["slow.py"]\n', "slow.py": SLOW_PYTHON_HOOK})
+    write = {"tool_name": "Write", "tool_input": {"file_path": str(box.root / "b"), "content": ""}}
+    with ThreadPoolExecutor(1) as pool:
+        slow = pool.submit(session.fire, "PreToolUse", **write)
+        wait_until((box.root.parent / "runs").exists)
+        resident.kill()
+        assert "killed midway" in slow.result().reason
+    assert box.read("../runs") == "ran\n"
+
+
 @pytest.mark.scenario("old-code-answers-after-an-upgrade")
 def test_changed_code_decides_the_very_next_call(session, tmp_path):
     venv.create(tmp_path / "venv", symlinks=True)

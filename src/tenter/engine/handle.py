@@ -74,8 +74,9 @@ def _replies(hooks: tuple[Builtin, ...], context: HookContext, request: Request)
 
 
 def _reply_of(hook: Builtin, context: HookContext, request: Request) -> Reply | None:
+    was_cut_off = hook.name in request.begun
     try:
-        if hook.name in request.begun:
+        if was_cut_off:
             raise TenterError("Its process was killed midway, and this was not run again.")
         if request.announce and not hook.repeatable:
             request.announce(hook.name)
@@ -86,6 +87,7 @@ def _reply_of(hook: Builtin, context: HookContext, request: Request) -> Reply | 
         cause = describe_failure(error, context.env)
         failure = Happening(kind="hook", name=hook.name, outcome="error", detail=cause)
         context.happenings.append(failure)
-        reply = failure_reply(hook.name, cause, stop=hook.guards)
+        lost_verdict = was_cut_off and hook.may_refuse and isinstance(context.event, PreToolUse)
+        reply = failure_reply(hook.name, cause, stop=hook.guards or lost_verdict)
         is_news = context.session.first_time(reply.notice)
         return reply if is_news else structs.replace(reply, notice="")

@@ -16,6 +16,7 @@ class Builtin(NamedTuple):
     is_configured: Callable[[Config], object] | None = None  # None: it is always on
     guards: bool = False  # if it fails on a tool call, the call is stopped
     repeatable: bool = True  # it may run again for the same event, if the resident dies
+    may_refuse: bool = False  # so if it is not repeatable, a death midway stops the tool call
 
     def applies(self, event_name: str, config: Config) -> bool:
         wanted = event_name in self.events
@@ -52,7 +53,14 @@ DECIDERS = (
     Builtin("guard", "guard.aftermath:inspect_result", _AFTER),
     Builtin("rules", "rules.calls:judge_call", _BEFORE, lambda c: c.rule, guards=True),
     Builtin("rules", "rules.prompts:judge_prompt", _PROMPT),
-    Builtin("Python hooks", "python.dispatch:run_python_hooks", _ANY, _has_python_hooks),
+    Builtin(
+        "Python hooks",
+        "python.dispatch:run_python_hooks",
+        _ANY,
+        _has_python_hooks,
+        repeatable=False,
+        may_refuse=True,
+    ),
     Builtin("commit gate", "checks.commit:gate_commit", _BEFORE, lambda c: c.check),
     Builtin("checks", "checks.edits:after_call", _AFTER, lambda c: c.check),
     Builtin("checks", "checks.edits:after_batch", _BATCH, lambda c: c.check),
