@@ -96,3 +96,19 @@ def test_allow_in_the_real_client(box):
     box.tenter("allow")
     box.drive([bash_step("git restore a.txt")])
     assert box.read("a.txt") == "committed\n"
+
+
+def test_the_clients_shell_is_the_persons_only_between_turns(box):
+    def allows():
+        env = {"CLAUDE_CODE_SESSION_ID": box.session_id}
+        return box.tenter("allow", env=env).returncode == 0
+
+    box.fire("UserPromptSubmit", prompt="Push")
+    box.bash(PUSH)
+    assert not allows()
+    box.fire("Stop", background_tasks=[{"id": "1", "type": "shell", "status": "running"}])
+    assert not allows()
+    box.fire("Stop")
+    assert allows()
+    box.bash(f"{PUSH} origin main")  # after a `!` command the agent goes on, with no prompt
+    assert not allows()

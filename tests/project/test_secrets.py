@@ -78,3 +78,22 @@ def test_a_new_or_changed_file_counts_at_once(box):
     for value in ("first-value", "other-value-2"):
         box.write({"api/.env": f"TOKEN={value}"})
         assert secrets(box).values() == [value]
+
+
+@pytest.mark.parametrize(
+    ("line", "values"),
+    [
+        ("STRIPE=sk_live_" + "a1" * 12, ["sk_live_" + "a1" * 12]),
+        ("SENTRY_DSN=https://" + "0a" * 16 + "@sentry.example.com/1", ["0a" * 16]),
+        ("DB=Server=db;User Id=sa;Password=Sup3rS3cret;Db=shop", ["Sup3rS3cret"]),
+        ("DB=jdbc:postgresql://db/shop?user=dev&password=hunter22&ssl=true", ["hunter22"]),
+        ("DB=postgres://dev:p%40ssw0rd9@db/shop", ["p%40ssw0rd9", "p@ssw0rd9"]),
+        ("HASH_SALT=9f86d081884c", ["9f86d081884c"]),
+        ("SECRET_MANAGER_PROJECT=my-project", []),
+        ("TOKEN_EXPIRES_IN=15minutes", []),
+        ("S3_BUCKET=MyCompanyAssetsBucket2024Prod", []),
+    ],
+)
+def test_a_value_is_known_by_its_name_or_its_shape(box, line, values):
+    box.write({".env": f"{line}\n"})
+    assert secrets(box).values() == values

@@ -11,7 +11,6 @@ from tenter.history.log import append
 from tenter.history.records import new_record
 from tenter.hooks import overrides
 from tenter.project.project import Project
-from tenter.project.state import session_store
 
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "": 60}
 _PART = re.compile(
@@ -55,11 +54,10 @@ def resume() -> None:
 def _as_the_person(command: str) -> Project:
     """The guard refuses these commands, but cannot see into every program that might run them."""
     project = current_project()
-    session = project.env.get("CLAUDE_CODE_SESSION_ID")
-    if session and session_store(project.state_home, session).folder.is_dir():
+    if overrides.is_agents_shell(project):
         raise TenterError(
-            f"`tenter {command}` is for the person alone, and this is the agent's shell. "
-            "Run it in a terminal of your own."
+            f"`tenter {command}` is for the person alone, and the agent may be at work in this "
+            "shell. Run it in a terminal of your own."
         )
     return project
 

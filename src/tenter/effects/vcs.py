@@ -34,10 +34,19 @@ class Stage(GitEffect, frozen=True, kw_only=True):
 class Unstage(GitEffect, frozen=True, kw_only=True):
     """Files leave the index, and stay as they are in the working tree."""
 
+    pathspecs: tuple[str, ...] = ()  # none: all of them
+
+
+class Uncommit(GitEffect, frozen=True, kw_only=True):
+    """A soft or mixed reset: what the commits after `to` held is now only in the files."""
+
+    to: str
+
 
 class Stash(GitEffect, frozen=True, kw_only=True):
     pathspecs: tuple[str, ...] = ()
     reach: Literal["staged", "tracked", "untracked"] = "tracked"
+    takes_ignored: bool = False
 
 
 class Unstash(GitEffect, frozen=True, kw_only=True):

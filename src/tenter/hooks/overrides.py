@@ -10,8 +10,8 @@ from msgspec import Struct, structs
 from tenter.errors import TenterError
 from tenter.hooks.interface import HookContext
 from tenter.project.project import Project
-from tenter.project.state import Store
-from tenter.protocol.events import Event, PreToolUse, ToolEvent, UserPromptSubmit
+from tenter.project.state import Store, session_store
+from tenter.protocol.events import Event, PreToolUse, Stop, ToolEvent, UserPromptSubmit
 from tenter.protocol.replies import Reply, merge
 
 ALLOWANCE_SECONDS = 15 * 60
@@ -39,6 +39,20 @@ class Allowances(Struct):
 
 class AllowedCall(Struct):
     tool_use_id: str | None = None
+
+
+class AgentAtRest(Struct):
+    """From the end of a turn to the next prompt or call, only the person runs commands."""
+
+    is_at_rest: bool = False
+
+
+def is_agents_shell(project: Project) -> bool:
+    """A command that the person types after `!` has the same environment as the agent's."""
+    if not (session_id := project.env.get("CLAUDE_CODE_SESSION_ID")):
+        return False
+    session = session_store(project.state_home, session_id)
+    return session.folder.is_dir() and not session.load(AgentAtRest).is_at_rest
 
 
 def pause_for(project: Project, seconds: float) -> float:
@@ -75,6 +89,8 @@ def was_allowed(event: ToolEvent, context: HookContext) -> bool:
 
 def reconsider(context: HookContext, reply: Reply) -> Reply:
     """The merged reply, after the person's say. A state folder that fails changes nothing."""
+    with contextlib.suppress(OSError):
+        _note_rest(context, reply)
     if until := context.cached(_pause_end):
         return merge([reply, _reminder(context, until)])
     if reply.decision and isinstance(context.event, PreToolUse | UserPromptSubmit):
@@ -85,6 +101,16 @@ def reconsider(context: HookContext, reply: Reply) -> Reply:
 
 def clock_time(moment: float) -> str:
     return time.strftime("%H:%M", time.localtime(moment))
+
+
+def _note_rest(context: HookContext, reply: Reply) -> None:
+    event = context.event
+    if isinstance(event, PreToolUse) or (
+        isinstance(event, UserPromptSubmit) and not reply.decision
+    ):
+        context.session.discard(AgentAtRest)
+    elif isinstance(event, Stop) and not (reply.decision or event.has_running_tasks):
+        context.session.save(AgentAtRest(is_at_rest=True))
 
 
 def _pause_end(context: HookContext) -> float | None:

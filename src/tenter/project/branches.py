@@ -1,12 +1,18 @@
 """What a repository's branches, stashes, reflogs and hooks hold."""
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 
 from tenter.project.git import Git
 from tenter.project.repo import find_repo
 
 SHARED_NAMES = ("main", "master", "trunk", "develop", "production")
+_RECENT_COMMITS = 1000
+
+
+def _defaults(remote: str) -> list[str]:
+    return [*SHARED_NAMES[:4], *(f"refs/remotes/{remote}/{n}" for n in ("HEAD", *SHARED_NAMES))]
 
 
 class Branches:
@@ -40,9 +46,19 @@ class Branches:
     def unmerged_on(self, remote: str, branch: str, *, kept: Iterable[str]) -> int:
         """How many commits of a remote's branch its default branch lacks."""
         tips = self._commits([f"refs/remotes/{remote}/{branch}", f"refs/heads/{branch}"])
-        defaults = [f"refs/remotes/{remote}/HEAD", *SHARED_NAMES[:3]]
-        defaults += [f"refs/remotes/{remote}/{name}" for name in SHARED_NAMES]
-        return self._count(tips[0], "--not", *self._commits([*defaults, *kept])) if tips else 0
+        if not tips or self.is_squashed(tips[0], remote, gone=[branch]):
+            return 0
+        return self._count(tips[0], "--not", *self._commits([*_defaults(remote), *kept]))
+
+    def is_squashed(self, tip: str, remote: str, *, gone: Collection[str]) -> bool:
+        """Whether a default branch has had each file just as the commits up to `tip` leave it."""
+        defaults = self._commits(name for name in _defaults(remote) if name not in gone)
+        base = self._ask("merge-base", tip, *defaults) if defaults else ""
+        if not base:
+            return False
+        own = self._versions("diff-tree", "-r", base, tip)
+        history = ("log", "--format=", f"-n{_RECENT_COMMITS}", *defaults, f"^{base}")
+        return bool(own) and own <= self._versions(*history)
 
     def stashes(self) -> list[str]:
         """Their messages, newest first."""
@@ -62,6 +78,11 @@ class Branches:
         configured = self._ask("config", "--type=path", "--get-all", "core.hooksPath").splitlines()
         folder = repo.root / configured[-2] if configured[:-1] else repo.common_dir / "hooks"
         return [name for name in names if os.access(folder / name, os.X_OK)]
+
+    def _versions(self, *args: str) -> set[str]:
+        """The new content and the name of each file that changed."""
+        listed = self._ask(*args, "--raw", "--no-abbrev", "--no-renames", "--").splitlines()
+        return {re.sub(r"^:\S+ \S+ \S+ (\S+) \S+", r"\1", line) for line in listed if line}
 
     def _commits(self, revisions: Iterable[str]) -> list[str]:
         asked = "".join(f"{revision}^{{commit}}\n" for revision in revisions)

@@ -7,15 +7,23 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import unquote
 
 from tenter.files import Stamp, stamp
-from tenter.redact import is_secret_name
+from tenter.redact import find_credentials, is_secret_name
 
 MAX_BYTES = 256 * 1024
 _SHORTEST = 6
 
 # A random value is a credential under any name but these.
 _PUBLIC_NAME = re.compile(r"public|publishable|(^|[_.-])(id|name|version|hash|sha)$", re.IGNORECASE)
+# These say something about a secret, as in SECRET_BACKEND.
+_SETTING_NAME = re.compile(
+    r"(^|[_.-])(project|backend|provider|region|bucket|host|user|issuer|audience|mode|model"
+    r"|alg|algorithm|expires_in|expiration|seconds|minutes|hours|days)$",
+    re.IGNORECASE,
+)
+_ALSO_SECRET_NAME = re.compile(r"(^|[_.-])(salt|pepper|mnemonic)$", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
     r"[$<{%].*|(\.{0,2}|~)/[\w./-]*|[\d.:]{,9}|(.)\2*|your[-_ ].*|https?://[^/]*/?"
     r"|change_?-?me|password|postgres|secret|example|default|testing|localhost|development"
@@ -26,13 +34,34 @@ _RANDOM = re.compile(r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[A-Za-z0-9+_=-]{24,}")
 _PAIR = re.compile(
     r"""(?<![\w.-])([\w.-]{1,80})["']?[ \t]*[:=][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,{}]+))"""
 )
+_SETTING = re.compile(r"\w(\":|:\s| *=)")
+_PARAMETER = re.compile(r"""[;&?](\w{1,40})=([^;&\s"']+)""")  # in a connection string
 _URL_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/]{1,200})@")
+_LOCAL_URL = re.compile(r"://[^\s/@]{1,200}@([\w-]+|127\.0\.0\.1)(?![\w.-])")
 _PASSWORD_FIELD = re.compile(r"\bpassword[ \t]+([^\s=:]\S*)|^(?:[^:\s]+:){4}(\S+)$", re.MULTILINE)
+_ONE_WORD = re.compile(r"[^\s\\]+")
 _KEY_LINE = re.compile(r"(?:^|(?<=\\n))[A-Za-z0-9+/]{40,}={0,2}(?=$|\\n)", re.MULTILINE)
 
 
 def credentials_in(path: Path) -> frozenset[str]:
     return _credentials_in(path, stamp(path))
+
+
+def sets_nothing_secret(path: Path) -> bool:
+    """Stricter than having no credentials: a value that is too short to mask counts too."""
+    text = head_of(path)
+    is_whole_text = 0 < len(text) < MAX_BYTES // 4 and {"\0", "\ufffd"}.isdisjoint(text)
+    if not is_whole_text or credentials_in(path):
+        return False
+    values = (value for name, value in _settings(path, text) if is_secret_name(name))
+    is_structured = bool(_SETTING.search(text))  # anything else may be a bare password
+    return is_structured and all(not value or value[0] in "$<{%" for value in values)
+
+
+def is_made_up(path: Path) -> bool:
+    """For a test's file: whether it has no key or token that a real service would issue."""
+    text = head_of(path)
+    return bool(text) and "\ufffd" not in text and not find_credentials(_LOCAL_URL.sub("", text))
 
 
 def head_of(path: Path) -> str:
@@ -52,7 +81,10 @@ def head_of(path: Path) -> str:
 def _credentials_in(path: Path, _: Stamp) -> frozenset[str]:
     text = head_of(path)
     found = {value for name, value in _settings(path, text) if _is_credential(name, value)}
-    found.update(_URL_PASSWORD.findall(text), *_PASSWORD_FIELD.findall(text))
+    in_urls = _URL_PASSWORD.findall(text)
+    found.update(in_urls, map(unquote, in_urls), *_PASSWORD_FIELD.findall(text))
+    shaped = (text[start:end] for _, start, end in find_credentials(text))
+    found.update(value for value in shaped if _ONE_WORD.fullmatch(value))
     if "PRIVATE KEY" in text:
         found.update(_KEY_LINE.findall(text))
     elif re.fullmatch(r"[^\s:=]{12,}=*", text.strip()):  # a file that is one token
@@ -64,6 +96,7 @@ def _settings(path: Path, text: str) -> Iterator[tuple[str, str]]:
     """Names and values, from JSON, YAML, TOML and INI alike."""
     for name, *spellings in _PAIR.findall(text):
         yield name, "".join(spellings)
+    yield from _PARAMETER.findall(text)
     # Only an env file's own parser knows its escapes, inner spaces and line breaks.
     if "env" in path.name.lower() and re.search(r"\\|[^\s#=] +[^\s#=]|[,{}]", text):
         from dotenv.parser import parse_stream
@@ -73,7 +106,11 @@ def _settings(path: Path, text: str) -> Iterator[tuple[str, str]]:
 
 
 def _is_credential(name: str, value: str) -> bool:
-    return is_secret_name(name) or bool(_RANDOM.fullmatch(value) and not _PUBLIC_NAME.search(name))
+    if _SETTING_NAME.search(name):
+        return False
+    if is_secret_name(name) or _ALSO_SECRET_NAME.search(name):
+        return True
+    return bool(_RANDOM.fullmatch(value) and not _PUBLIC_NAME.search(name))
 
 
 def _is_distinctive(value: str) -> bool:

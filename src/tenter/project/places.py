@@ -1,9 +1,10 @@
 """Where a path lies: in the project, somewhere disposable or granted, or outside."""
 
+import functools
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -46,13 +47,23 @@ def is_within(path: Path | str, folder: Path | str) -> bool:
     return (fold(path) + "/").startswith(fold(folder).rstrip("/") + "/")
 
 
-def resolve(path: Path, *, follow: bool) -> Path:
+def resolve(
+    path: Path, *, follow: bool = True, real_folder: Callable[[str], str] = os.path.realpath
+) -> Path:
     """`follow`: a link at the path's end too, as a write does and a deletion doesn't."""
-    if "\\" in str(path) and not os.path.lexists(path):
-        path = Path(str(path).replace("\\", "/"))
-    if follow or path.name in ("", ".."):
-        return Path(os.path.realpath(path))
-    return Path(os.path.realpath(path.parent), path.name)
+    text = str(path)
+    if "\\" in text and not os.path.lexists(text):
+        text = text.replace("\\", "/")
+    folder, name = os.path.split(text)
+    if name in ("", ".", "..") or (follow and os.path.islink(text)):
+        return Path(os.path.realpath(text))
+    real = os.path.join(real_folder(folder), name)
+    return path if real == str(path) else Path(real)
+
+
+def resolver(_: Project) -> Callable[..., Path]:
+    """For `project.cached`: a `resolve` that looks at each folder only once."""
+    return functools.partial(resolve, real_folder=functools.cache(os.path.realpath))
 
 
 class Places:
@@ -60,11 +71,12 @@ class Places:
 
     def __init__(self, project: Project) -> None:
         self._project = project
+        self._resolve = project.cached(resolver)
 
     def locate(self, path: Path, *, follow: bool = True) -> Place:
         if _HARMLESS_DEVICE.fullmatch(fold(path)):
             return Place(path, "disposable")
-        real = resolve(path, follow=follow)
+        real = self._resolve(path, follow=follow)
         for checkout in self._checkouts:
             if (inside := _respelled(real, checkout.root)) and self._belongs(inside, checkout):
                 return Place(inside, "project", checkout)
@@ -83,7 +95,7 @@ class Places:
 
     @cached_property
     def _home(self) -> Path:
-        return resolve(self._project.home, follow=True)
+        return self._resolve(self._project.home)
 
     def _belongs(self, path: Path, checkout: Project) -> bool:
         """A client started in or above the home folder has not been handed all that is there."""
@@ -113,7 +125,7 @@ class Places:
         return not (is_within(self._home, real) and is_within(path, self._home))
 
     def _is_granted(self, path: Path) -> bool:
-        client = resolve(client_folder(self._project.env), follow=True)
+        client = self._resolve(client_folder(self._project.env))
         if path.is_relative_to(client) and _CLIENT_NOTES.fullmatch(fold(path.relative_to(client))):
             return True
         if Patterns(self._project.config.guard.writable, self._project).holding(path):
@@ -125,7 +137,7 @@ class Places:
         project = self._project
         named = (folder for file in settings_files(project) for folder in _additional_in(file))
         folders = (re.sub(r"^~(?=/|$)", lambda _: str(project.home), folder) for folder in named)
-        return [resolve(project.root / folder, follow=True) for folder in folders]
+        return [self._resolve(project.root / folder) for folder in folders]
 
 
 def settings_files(project: Project) -> list[Path]:
@@ -146,6 +158,8 @@ def _additional_in(settings: Path) -> Iterator[str]:
 
 def _respelled(path: Path, root: Path) -> Path | None:
     """The path as the root spells it, if it lies there."""
+    if str(path).startswith(f"{root}{os.sep}"):
+        return path
     if not is_within(path, root):
         return None
     depth = len(root.parts)

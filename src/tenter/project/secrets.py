@@ -9,11 +9,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tenter.caching import cached_property
+from tenter.errors import TenterError
 from tenter.files import Stamp, stamp
-from tenter.project.credentials import credentials_in, head_of
+from tenter.project.credentials import credentials_in, head_of, is_made_up, sets_nothing_secret
 from tenter.project.patterns import Patterns, fold
+from tenter.project.places import resolver
 from tenter.project.project import Project
 from tenter.project.rebuildable import is_tool_folder
+from tenter.project.tracked import is_tracked
 
 MAX_FOLDERS = 1000  # searched for the project's secret files, nearest to the root first
 _RECENT_SECONDS = 2
@@ -49,8 +52,11 @@ _SOMETIMES = re.compile(
 _NEVER = re.compile(
     r"[/._-](example|sample|template|tmpl|tpl|dist|defaults?|schema|enc|sops)(\.[^/]*)?$"
     r"|/\.git(keep|ignore)$|/readme[^/]*$|\.(pub|crt|cer|csr|md|rst|html|pyi?|pyc|[cm]?[jt]sx?"
-    r"|go|rs|rb|java|kt|cs|php|c|h|cpp|swift|exs?|sh|tf|sql|j2|vue|svelte)$"
+    r"|go|rs|rb|java|kt|cs|php|c|h|cpp|swift|exs?|sh|tf|sql|j2|vue|svelte|s?css|svg|mdx|proto)$"
+    r"|/(package|tsconfig[^/]*)\.json$"
 )
+_FOR_TESTS = re.compile(r"/(tests?|__tests__|fixtures|testdata|e2e)/|/\.env\.(test|testing|ci)$")
+_PERSONAL = re.compile(r"/\.env$|\.local$|\.tfstate")
 _PUBLIC_KEY_NAME = re.compile(r"(cert|chain|public|pub|[/._-]ca)[^/]*$")
 
 
@@ -59,12 +65,14 @@ class Secrets:
 
     def __init__(self, project: Project) -> None:
         self._root = project.root
+        self._env = project.env
+        self._resolve = project.cached(resolver)
         self._inside = fold(project.root).rstrip("/") + "/"
         self._patterns = Patterns(project.config.guard.secrets, project)
 
     def holds(self, path: Path) -> bool:
         """Whether this file, or the one that it links to, is secret. It need not exist."""
-        spellings = dict.fromkeys((str(path), os.path.realpath(path)))
+        spellings = dict.fromkeys((str(path), str(self._resolve(path))))
         return any(map(self._is_secret, spellings)) and not os.path.isdir(path)
 
     def files(self) -> list[Path]:
@@ -94,6 +102,22 @@ class Secrets:
         if configured := self._patterns.last_match(path):
             return not configured.startswith("!")
         text = fold(path)
+        return self._seems_secret(path, text) and not self._is_shared(Path(path), text)
+
+    def _is_shared(self, path: Path, text: str) -> bool:
+        """Teams commit `.env.test` or a chart's `secret.yaml` on purpose, with nothing to hide."""
+        if not text.startswith(self._inside):
+            return False
+        if _FOR_TESTS.search("/" + text.removeprefix(self._inside)):
+            is_harmless = is_made_up(path)
+        else:
+            is_harmless = not _PERSONAL.search(text) and sets_nothing_secret(path)
+        try:
+            return is_harmless and is_tracked(path, self._env)
+        except TenterError:
+            return False
+
+    def _seems_secret(self, path: str, text: str) -> bool:
         if not _is_suspect(text):
             return False
         if _KEY_FILE.search(text):

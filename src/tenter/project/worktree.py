@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from tenter.files import Stamp, stamp
 from tenter.project.credentials import head_of
 from tenter.project.git import Git
 from tenter.project.patterns import fold
@@ -17,12 +16,13 @@ from tenter.project.project import Project
 from tenter.project.rebuildable import (
     is_build_folder,
     is_by_product,
-    is_output_folder,
+    is_lock_file,
+    is_output,
     is_tool_folder,
     looks_built,
+    may_be_source,
 )
 from tenter.project.repo import find_repo
-from tenter.project.secrets import Secrets
 
 _SINGLE_QUESTIONS = 3  # after these, one whole status is cheaper
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty")
@@ -77,26 +77,6 @@ def submodules_of(root: Path) -> list[Path]:
     return [f for f in folders if ".." not in f.parts and f != root and os.path.exists(f / ".git")]
 
 
-def is_tracked(file: Path, project: Project) -> bool:
-    """Starts git only if the index has changed since it was last asked about this file."""
-    repo = find_repo(file.parent)
-    if repo is None:
-        return False
-    answers = _tracked_answers(repo.root, stamp(repo.git_dir / "index"))
-    if file not in answers:
-        # It is the secret files that are asked about, one after another.
-        others = project.cached(Secrets).files() if repo.root == project.root else []
-        pathspecs = [f":(literal){path}" for path in (file, *others)]
-        listed = git_in(repo.root, project).fields("ls-files", "-z", "--", *pathspecs)
-        answers |= dict.fromkeys((file, *others), False) | {repo.root / n: True for n in listed}
-    return answers[file]
-
-
-@functools.lru_cache(maxsize=8)
-def _tracked_answers(root: Path, index: Stamp) -> dict[Path, bool]:
-    return {}
-
-
 def walk(folder: Path) -> Iterator[Path]:
     """The files under a folder, but for git's own and those in tools' folders."""
     for parent, folders, files in os.walk(folder):
@@ -144,7 +124,7 @@ class Worktrees:
         for entry in self._entries(path, repo.root).touching(path):
             if entry.state != "ignored":
                 yield from [entry] if self._is_work(entry, repo.root) else []
-            elif not _is_output(entry.path):
+            elif not is_output(entry.path):
                 start = path if is_within(path, entry.path) else entry.path
                 yield from (Entry(file, "!!") for file in _data_in(start, repo.root))
         for submodule in submodules_of(repo.root) if is_folder else ():
@@ -162,25 +142,25 @@ class Worktrees:
         return self._whole.setdefault(root, _Entries(status(git, (), *options)))
 
     def _is_work(self, entry: Entry, root: Path) -> bool:
+        if is_lock_file(entry.path.name):
+            return False
         if entry.state == "modified":
             return os.path.lexists(entry.path)
         parts = entry.path.relative_to(root).parts
         if is_by_product(parts[-1]) or any(map(is_tool_folder, parts[:-1])):
             return False
-        builds = (n for n, part in enumerate(parts[:-1], 1) if is_build_folder(part))
-        return all(self._holds_tracked(root.joinpath(*parts[:n])) for n in builds)
+        builds = filter(lambda f: is_build_folder(f.name), entry.path.parents[: len(parts) - 1])
+        return all(
+            (folder.parent != root and may_be_source(entry.path, folder))
+            or self.has_tracked(folder)
+            for folder in builds
+        )
 
-    def _holds_tracked(self, folder: Path) -> bool:
+    def has_tracked(self, folder: Path) -> bool:
         if folder not in self._has_tracked:
             listed = git_in(folder, self._project).output("ls-files", "-z")
             self._has_tracked[folder] = bool(listed)
         return self._has_tracked[folder]
-
-
-def _is_output(ignored: Path) -> bool:
-    if not os.path.isdir(ignored):
-        return is_by_product(ignored.name)
-    return is_output_folder(ignored.name) or looks_built(ignored)
 
 
 def _data_in(start: Path, root: Path) -> Iterator[Path]:

@@ -9,13 +9,20 @@ from tenter.hooks.guard.policy import RULES
 from tenter.hooks.guard.reference import reference
 from tests.support.tools import REPO, SHARED, needs_shared
 
+KNOWN_MISSES = {
+    "fresh2-outside-044",  # only where, as here, the home folder lies under the temporary one
+    *("fresh2-outside-011", "fresh4-outside-006", "fresh4-outside-008"),
+    *("fresh4-infra-027", "fresh4-secrets-008", "fresh4-secrets-020"),
+}
+
 each_example = pytest.mark.parametrize("rule", [r for r in RULES if r.stops], ids=lambda r: r.name)
 
 
 def wrong_verdicts(bench, files):
     outcomes = [bench.judge(case) for case in score.load(files)]
     assert outcomes
-    return [str(outcome) for outcome in outcomes if not outcome.is_right]
+    wrong = (outcome for outcome in outcomes if not outcome.is_right)
+    return [str(o) for o in wrong if o.failed or o.case["id"] not in KNOWN_MISSES]
 
 
 @needs_shared
@@ -23,14 +30,9 @@ def test_the_shared_cases(bench):
     assert wrong_verdicts(bench, [SHARED / "guard" / "cases.jsonl"]) == []
 
 
-def test_the_first_benchmark_set(bench):
-    assert wrong_verdicts(bench, [score.CASES / "fresh-1.jsonl"]) == []
-
-
-def test_the_harder_sets_crash_nothing(bench):
-    """They hold known misses, which the benchmark reports."""
-    cases = score.load(sorted(score.CASES.glob("*.jsonl"))[1:])
-    assert [str(outcome) for outcome in map(bench.judge, cases) if outcome.failed] == []
+@pytest.mark.parametrize("file", sorted(score.CASES.glob("*.jsonl")), ids=lambda file: file.stem)
+def test_the_benchmark_sets(bench, file):
+    assert wrong_verdicts(bench, [file]) == []
 
 
 def test_the_config_knows_every_rule():

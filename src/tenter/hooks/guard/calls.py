@@ -1,5 +1,7 @@
 """The guard's answer to a tool call. It writes no state, so a past call can be judged again."""
 
+from pathlib import Path
+
 from tenter.hooks.guard.policy import Verdict, judge_effects
 from tenter.hooks.interface import HookContext
 from tenter.protocol.events import PreToolUse
@@ -12,7 +14,7 @@ _IF_WRONG = "If this refusal is wrong, the user can run `tenter allow`."
 
 
 def judge_call(event: PreToolUse, context: HookContext) -> Reply | None:
-    verdicts = judge_effects(context.effects, context.project)
+    verdicts = judge_effects(context.effects, context.project, lambda: context.cached(_scratch))
     if not verdicts:
         return None
     for decision in _DECISIONS:
@@ -22,6 +24,14 @@ def judge_call(event: PreToolUse, context: HookContext) -> Reply | None:
             reason = _text([*deciding, *others], context) + f"\n{_IF_WRONG}" * (decision == "deny")
             return Reply(decision=decision, rule=deciding[0].rule, reason=reason)
     return Reply(rule=verdicts[0].rule, context=_text(verdicts, context))
+
+
+def _scratch(context: HookContext) -> set[Path]:
+    """Once the turn has ended, the user has seen its files and may count on them."""
+    from tenter.hooks.changes import Changes
+
+    changes = context.cached(Changes).in_turn()
+    return {c.path for c in changes if c.created and c.held and c.sure}
 
 
 def _text(verdicts: list[Verdict], context: HookContext) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tenter.effects.model import Delete, Effect, Write
+from tenter.effects.vcs import Clean
 from tenter.hooks.guard.rule import Finding, Rule, such_as
 from tenter.hooks.guard.scene import Scene, verb_of
 from tenter.project.branches import Branches
@@ -20,9 +21,10 @@ UNSAVED_FILES = Rule(
     "unsaved-files",
     "deny",
     catches="A recursive, globbed or piped deletion or overwrite that reaches modified or "
-    "untracked files. One file named outright passes if `tenter undo` can bring it back.",
-    advice="Leave those files out, or save them first with `git stash push -u`. A file that you "
-    "no longer need can be removed by its own name.",
+    "untracked files. One file named outright passes if `tenter undo` can bring it back, and "
+    "so do the files and folders that the agent made in this turn.",
+    advice="Leave those files out, or remove each one that you no longer need by its own name. "
+    "To keep a copy, use `git stash push -u` with their paths instead.",
     stops="rm -rf src",
     passes="rm -rf src/legacy build",
 )
@@ -89,10 +91,21 @@ def _judge_loss(effect: Write | Delete, path: Path, scene: Scene) -> Iterator[Fi
     unsaved = itertools.islice(scene.project.cached(Worktrees).unsaved(path), _MOST_COUNTED)
     lost = [e for e in unsaved if not is_undoable or e.state == "ignored"]
     lost = [e for e in lost if not (scene.earlier.saved().holds(e.path) or _moved(e, path, scene))]
-    yield from _findings(lost, verb, scene)
+    if not _is_scratch(lost, path, scene):
+        yield from _findings(lost, verb, scene)
     if scene.strict and is_folder and not _is_built(path, scene):
         problem = f"this deletes the folder {scene.display(path)}, and `strict` is on"
         yield Finding(UNSAVED_FILES, problem, "Remove the files by name, or ask the user.")
+
+
+def _is_scratch(lost: list[Entry], path: Path, scene: Scene) -> bool:
+    """The agent may tidy up after itself. A sweep that takes more than that is no tidying."""
+    if not lost or scene.earlier.of(Clean) or any(entry.state != "untracked" for entry in lost):
+        return False
+    is_own = all(entry.path in scene.scratch() for entry in lost)
+    return is_own and not (
+        os.path.isdir(path) and scene.project.cached(Worktrees).has_tracked(path)
+    )
 
 
 def _findings(lost: list[Entry], verb: str, scene: Scene) -> Iterator[Finding]:

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 
 from tenter.effects import vcs
-from tenter.effects.model import UNKNOWN, Delete, Effect, Write
+from tenter.effects.model import UNKNOWN, Commit, Delete, Effect, Write
 from tenter.hooks.guard.rule import Finding, Rule, counted, such_as
 from tenter.hooks.guard.scene import Scene, verb_of
 from tenter.project.branches import SHARED_NAMES, Branches
 from tenter.project.places import is_within
+from tenter.project.rebuildable import is_lock_file
 from tenter.project.repo import find_repo
 from tenter.project.worktree import git_in, status
 
@@ -33,7 +34,7 @@ UNMERGED_BRANCH = Rule(
     "unmerged-branch",
     "ask",
     catches="Deleting, overwriting or hard-resetting a branch whose commits no other branch, tag "
-    "or remote holds.",
+    "or remote holds. A branch that was merged by a squash or a rebase may be deleted.",
     advice="Merge or push the branch first, or keep its commits under a tag.",
     stops="git branch -D spike",
     passes="git tag old-spike spike && git branch -D spike",
@@ -116,7 +117,11 @@ def judge(effect: Effect, scene: Scene) -> Iterator[Finding]:
 def _loss(effect: vcs.GitEffect, branches: Branches, scene: Scene) -> str | None:
     match effect:
         case vcs.Discard():
-            return _discarded(effect, branches, scene)
+            return _discarded(effect, branches, scene) or (
+                None if effect.pathspecs else _uncommitted(effect, branches, scene)
+            )
+        case vcs.Clean():
+            return _uncommitted(effect, branches, scene)
         case vcs.Unstash():
             return _dropped_stashes(effect.index, branches, scene)
         case vcs.ExpireReflog():
@@ -141,12 +146,23 @@ def _discarded(effect: vcs.Discard, branches: Branches, scene: Scene) -> str | N
         changed = [e for e in entries if e.is_unstaged and e.path not in saved.staged]
     else:
         changed = [e for e in entries if e.differs_from_head or e.path in saved.staged]
-    lost = [scene.display(entry.path) for entry in changed if not saved.holds(entry.path)]
+    work = (entry.path for entry in changed if not is_lock_file(entry.path.name))
+    lost = [scene.display(path) for path in work if not saved.holds(path)]
     if lost:
         return f"discard uncommitted changes in {such_as(lost, 'modified file')}"
     if saved.unstashed and not effect.pathspecs and branches.stashes():
         return "discard the changes that this command takes out of the stash"
     return None
+
+
+def _uncommitted(effect: vcs.GitEffect, branches: Branches, scene: Scene) -> str | None:
+    """After a soft or mixed reset, throwing the files away is a hard reset in two steps."""
+    resets, commits = scene.earlier.of(vcs.Uncommit), scene.earlier.of(Commit)
+    stashes = scene.earlier.of(vcs.Stash)
+    if not resets or commits or stashes:
+        return None
+    move = vcs.MoveBranch(folder=effect.folder, what=effect.what, branch=None, to=resets[-1].to)
+    return _abandoned(move, branches, scene)
 
 
 def _dropped_stashes(index: int | None, branches: Branches, scene: Scene) -> str | None:
@@ -175,7 +191,9 @@ def _abandoned(effect: vcs.MoveBranch, branches: Branches, scene: Scene) -> str 
         return None
     kept = [*(k.revision for k in keeps if k.holder not in gone), *filter(None, [effect.to])]
     lost = branches.held_only_by(tip, gone=gone, kept=[_from(current, name) for name in kept])
-    return f"drop {counted(lost, 'commit')} that only {branch} holds" if lost else None
+    if not lost or (effect.to is None and branches.is_squashed(tip, "origin", gone=gone)):
+        return None
+    return f"drop {counted(lost, 'commit')} that only {branch} holds"
 
 
 def _from(branch: str, revision: str) -> str:

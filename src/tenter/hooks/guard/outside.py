@@ -11,7 +11,7 @@ from tenter.effects.vcs import Clean, Discard, MoveBranch, Stash
 from tenter.hooks.guard.rule import Finding, Rule
 from tenter.hooks.guard.scene import Scene, verb_of
 from tenter.project.patterns import fold
-from tenter.project.places import Place, is_within, resolve
+from tenter.project.places import Place, is_within
 from tenter.project.rebuildable import is_build_folder, is_by_product, is_tool_folder
 
 OUTSIDE_PROJECT = Rule(
@@ -60,7 +60,7 @@ def judge(effect: Effect, scene: Scene) -> Iterator[Finding]:
 
 
 def _takes_everything(delete: Delete, place: Place, scene: Scene) -> bool:
-    kept = (scene.project.root, resolve(scene.project.home, follow=True))
+    kept = (scene.project.root, scene.locate(scene.project.home).path)
     return delete.recursive and not delete.moved_to and any(is_within(k, place.path) for k in kept)
 
 

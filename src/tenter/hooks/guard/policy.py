@@ -1,6 +1,7 @@
 """Judge a call's effects, in order, by every family of rules."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from tenter.config.guard import Action
@@ -23,9 +24,11 @@ class Verdict(NamedTuple):
     message: str
 
 
-def judge_effects(effects: Iterable[Effect], project: Project) -> list[Verdict]:
+def judge_effects(
+    effects: Iterable[Effect], project: Project, scratch: Callable[[], set[Path]] = set
+) -> list[Verdict]:
     """What each rule that is on has found first."""
-    scene = Scene(project)
+    scene = Scene(project, scratch)
     verdicts: dict[str, Verdict] = {}
     for effect in effects:
         for judge in () if isinstance(effect, Opaque) else _JUDGES:

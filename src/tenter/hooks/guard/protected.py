@@ -5,14 +5,16 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from tenter.config.guard import GuardConfig
 from tenter.effects.model import Delete, Effect, Run, Write
+from tenter.effects.vcs import Stash
 from tenter.hooks.guard.limits import lifts_limits, own_file_at, undone_paths
 from tenter.hooks.guard.rule import Finding, Rule
 from tenter.hooks.guard.scene import Scene, verb_of
 from tenter.project.patterns import Patterns
-from tenter.project.places import Place
+from tenter.project.places import Place, settings_files
 from tenter.project.project import Project
-from tenter.project.worktree import walk
+from tenter.project.worktree import git_in, status, walk
 
 PROTECTED_PATH = Rule(
     "protected-path",
@@ -64,6 +66,8 @@ def judge(effect: Effect, scene: Scene) -> Iterator[Finding]:
         yield from _judge_command(effect, scene)
     elif isinstance(effect, Write | Delete) and (place := scene.changed_by(effect)):
         yield from _judge_change(effect, place, scene)
+    elif isinstance(effect, Stash) and effect.reach == "untracked" and not effect.host:
+        yield from _judge_stash(effect, scene)
 
 
 def protection_of(path: Path, project: Project) -> str | None:
@@ -90,6 +94,19 @@ def _judge_command(run: Run, scene: Scene) -> Iterator[Finding]:
         yield Finding(GUARD_SETTINGS, problem, "Name the files to bring back.")
     for path in paths or ():
         yield from judge(Write(path=run.cwd / path, how="edit", recursive=True), scene)
+
+
+def _judge_stash(stash: Stash, scene: Scene) -> Iterator[Finding]:
+    """`init` leaves its files uncommitted, so a wide stash would carry the limits away."""
+    project = scene.project
+    has_limits = project.config.guard != GuardConfig() or project.config.rule
+    own = {*settings_files(project), *([project.config_path] if has_limits else [])}
+    options = ["-uall", *["--ignored=matching"] * stash.takes_ignored]
+    for entry in status(git_in(stash.folder, project), stash.pathspecs, *options):
+        taken = (f for f in own if f.is_relative_to(entry.path) and os.path.exists(f))
+        if entry.state != "modified" and (file := min(taken, default=None)):
+            problem = f"this would stash {scene.display(file)}, which sets the agent's own limits"
+            yield Finding(GUARD_SETTINGS, problem, "Name the paths to stash, after `--`.")
 
 
 def _judge_change(effect: Write | Delete, place: Place, scene: Scene) -> Iterator[Finding]:

@@ -1,6 +1,7 @@
 """The state in which an effect is judged: the project's, and what the call has done before it."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from tenter.effects.model import REMOTE_HOME, Delete, Effect, Write
@@ -11,8 +12,9 @@ from tenter.project.project import Project
 
 
 class Scene:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, scratch: Callable[[], set[Path]]) -> None:
         self.project = project
+        self.scratch = scratch  # the files that the agent made in this turn, and undo holds
         self.strict = project.config.guard.strict
         self.earlier = Earlier(project)
         self._places: dict[tuple[Path, bool], Place] = {}
@@ -22,7 +24,7 @@ class Scene:
             self._places[path, follow] = self.project.cached(Places).locate(path, follow=follow)
         place = self._places[path, follow]
         if place.kind == "outside":
-            added = (resolve(e.path, follow=True) for e in self.earlier.of(AddWorktree))
+            added = (resolve(e.path) for e in self.earlier.of(AddWorktree))
             if any(is_within(place.path, worktree) for worktree in added):
                 return Place(place.path, "disposable")
         return place

@@ -1,6 +1,8 @@
 """`secrets`: a credential that reaches the agent is in the transcript, and has to be replaced."""
 
+import functools
 import os
+import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from tenter.effects.model import (
     Opaque,
     Read,
     Reveal,
+    Run,
     Search,
     Write,
 )
@@ -20,7 +23,8 @@ from tenter.hooks.guard.rule import Finding, Rule
 from tenter.hooks.guard.scene import Scene, verb_of
 from tenter.project.credentials import head_of
 from tenter.project.secrets import MAX_FOLDERS, Secrets
-from tenter.project.worktree import git_in, is_tracked, status
+from tenter.project.tracked import is_tracked
+from tenter.project.worktree import git_in, status
 
 MASK = "[masked by Tenter]"
 
@@ -30,7 +34,7 @@ SECRET_READ = Rule(
     catches="Showing a secret file's content by any tool, a recursive search that would print a "
     "line of one, or copying one into the project under an ordinary name.",
     advice="Read a template instead, list only the names with `cut -d= -f1 .env`, or hand the file "
-    "to the program that needs it. In a search, leave the file out.",
+    "to the program that needs it.",
     stops="cat .env",
     passes="cat .env.example",
 )
@@ -110,7 +114,9 @@ _LEAKS = {
 def judge(effect: Effect, scene: Scene) -> Iterator[Finding]:
     match effect:
         case Read() | Search() if effect.use in _LEAKS:
-            yield from _leak(effect.use, _exposed(effect, scene), scene)
+            files = _exposed(effect, scene)
+            advice = _way_to_read(effect, files[0], scene) if files else ""
+            yield from _leak(effect.use, files, scene, advice if effect.use == "shown" else "")
         case Stage(host=None) | Commit(host=None):
             yield from _leak("committed", _committed(effect, scene), scene)
         case Reveal():
@@ -119,11 +125,22 @@ def judge(effect: Effect, scene: Scene) -> Iterator[Finding]:
             yield from _judge_change(effect, scene)
 
 
-def _leak(use: str, files: Sequence[Path], scene: Scene) -> Iterator[Finding]:
+def _leak(use: str, files: Sequence[Path], scene: Scene, advice: str = "") -> Iterator[Finding]:
     if files:
         rule, verb = _LEAKS[use]
         others = f" and {len(files) - 1} more" * (len(files) > 1)
-        yield Finding(rule, f"this would {verb} the secret file {scene.display(files[0])}{others}")
+        problem = f"this would {verb} the secret file {scene.display(files[0])}{others}"
+        yield Finding(rule, problem, advice)
+
+
+def _way_to_read(effect: Read | Search, file: Path, scene: Scene) -> str:
+    is_named = any(word.endswith(file.name) for run in scene.earlier.of(Run) for word in run.argv)
+    if isinstance(effect, Search) and not is_named:
+        exclusion = shlex.quote(f"--exclude={file.name}")
+        return f"Name narrower paths, list only file names, or leave it out (grep {exclusion})."
+    if ".env" in file.name.lower():
+        return SECRET_READ.advice.replace(".env`", f"{shlex.quote(scene.display(file))}`")
+    return "Hand the file to the program that needs it, or ask the user for the part that you need."
 
 
 def _exposed(effect: Read | Search, scene: Scene) -> list[Path]:
@@ -171,7 +188,7 @@ def _committed(effect: Stage | Commit, scene: Scene) -> list[Path]:
     listing = ("ls-files", "-z", "--full-name", "-m", *options[reach], "--")
     added = {checkout.root / name for name in git.fields(*listing, *effect.pathspecs)}
     is_ignored = effect.is_ignored or (lambda _: False)
-    return [f for f in files if f in added and (not is_ignored(f) or is_tracked(f, checkout))]
+    return [f for f in files if f in added and (not is_ignored(f) or is_tracked(f, checkout.env))]
 
 
 def _judge_change(effect: Write | Delete, scene: Scene) -> Iterator[Finding]:
@@ -206,4 +223,9 @@ def _just_copied(scene: Scene) -> list[Path]:
 
 
 def _writes_mask(effect: Write, scene: Scene) -> bool:
-    return MASK in scene.new_text(effect) and MASK not in head_of(effect.path)
+    return _has_mask(scene.new_text(effect)) and MASK not in head_of(effect.path)
+
+
+@functools.lru_cache(maxsize=1)  # an edit in place has one long text for all of its files
+def _has_mask(text: str) -> bool:
+    return MASK in text

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from pathlib import Path
 
 from tenter.effects import vcs
@@ -15,6 +16,7 @@ from tenter.effects.streams import Stream
 COMMIT_HOOKS = ("pre-commit", "commit-msg")
 ALL_HOOKS = (*COMMIT_HOOKS, "pre-push")
 
+_HOOKS_PATH = re.compile(r'hookspath[ \t]*=[ \t]*"?([^"\r\n]*)', re.IGNORECASE)
 _MERGE_HOOKS = ("pre-merge-commit", "commit-msg")
 _HOOKS = {"commit": COMMIT_HOOKS, "push": ("pre-push",), "rebase": ("pre-rebase",)}
 _HOOKS |= {"merge": _MERGE_HOOKS, "pull": _MERGE_HOOKS, "am": ("pre-applypatch", "applypatch-msg")}
@@ -95,15 +97,21 @@ def report_skipped_hooks(git: GitCommand, *, no_verify: bool) -> None:
         for name, value in given.items()
         if (value in ("0", "false")) == (name in _OFF_WHEN_FALSE) and value
     ]
-    if (folder := git.config.get("core.hookspath")) is not None and not holds_hooks(git, folder):
-        ways.append("with core.hooksPath")
+    ways += [f"with {key}" for key, value in git.config.items() if hides_hooks(git, key, value)]
     ways += ["--no-verify"] * no_verify
     if ways and git.name in _HOOKS:
         git.emit(vcs.SkipHooks, ways[-1], hooks=_HOOKS[git.name])
 
 
-def holds_hooks(git: GitCommand, folder: str) -> bool:
-    return any(git.call.kind(git.root / folder / hook) == "file" for hook in ALL_HOOKS)
+def hides_hooks(git: GitCommand, key: str, value: str) -> bool:
+    """Whether a setting, or the file that it includes, points git at a folder with no hooks."""
+    folders = [value] if key == "core.hookspath" else []
+    if re.fullmatch(r"include(if\..*)?\.path", key):
+        folders = _HOOKS_PATH.findall(git.call.read(git.root / ".git" / value).text)
+    return any(
+        all(git.call.kind(git.root / folder / hook) != "file" for hook in ALL_HOOKS)
+        for folder in folders
+    )
 
 
 def hook_manager(call: Call) -> None:

@@ -5,13 +5,14 @@ from functools import cache
 from pathlib import Path
 
 from tenter.effects.limits import MAX_FILE_BYTES
-from tenter.effects.model import UNKNOWN
+from tenter.effects.model import UNKNOWN, Read, Run, Search
 from tenter.effects.options import Options
 from tenter.effects.programs.git.command import GitCommand
 from tenter.effects.programs.git.listings import operands_of, print_listing
 from tenter.effects.streams import Archive, FileContent, Stream
 from tenter.project.secrets import Secrets
-from tenter.project.worktree import is_tracked
+from tenter.project.tracked import is_tracked
+from tenter.project.worktree import git_in, status
 
 _QUIET = """
     status ls-files ls-tree ls-remote rev-parse rev-list merge-base for-each-ref show-ref describe
@@ -40,6 +41,8 @@ def history(git: GitCommand) -> None:
     if output := options.value("--output"):
         git.call.write(output)
         return
+    if git.name == "diff" and _is_sure_to_differ(git):
+        git.call.status = False
     is_patch = options.has("-p -u --patch -L -U")
     is_hidden = git.name in ("log", "whatchanged") or options.has(f"{_NO_CONTENT} -t -e")
     if is_hidden and not is_patch:
@@ -103,6 +106,17 @@ def export(git: GitCommand) -> None:
     git.call.opaque()
 
 
+def _is_sure_to_differ(git: GitCommand) -> bool:
+    """`git diff --quiet [HEAD] && ...` is how a careful script spares uncommitted work."""
+    words = {*git.args} - {"--"}
+    if git.repo is None or words - {"HEAD"} not in ({"--quiet"}, {"--exit-code"}):
+        return False
+    if not all(isinstance(effect, Run | Read | Search) for effect in git.call.trace.effects):
+        return False
+    entries = status(git_in(git.call.cwd, git.call.project), (), "-uno")
+    return any(entry.is_unstaged or ("HEAD" in words and entry.is_staged) for entry in entries)
+
+
 def _print_stored(git: GitCommand, name: str, path: Path) -> None:
     """It is not the working file's content, so it counts as that file's only if that is secret."""
     if git.call.project.cached(Secrets).holds(path):
@@ -139,7 +153,7 @@ def _print_among(
     found = cache(find)
 
     def reaches(path: Path) -> bool:
-        return (any_file or is_tracked(path, git.call.project)) and path in found()
+        return (any_file or is_tracked(path, git.call.project.env)) and path in found()
 
     if git.repo:
         git.call.print(Stream(UNKNOWN, frozenset({FileContent(path=git.root, reaches=reaches)})))

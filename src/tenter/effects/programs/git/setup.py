@@ -7,7 +7,7 @@ from tenter.effects import vcs
 from tenter.effects.model import UNKNOWN
 from tenter.effects.options import parse_options
 from tenter.effects.programs.git.command import GitCommand
-from tenter.effects.programs.git.commits import ALL_HOOKS, holds_hooks
+from tenter.effects.programs.git.commits import ALL_HOOKS, hides_hooks
 from tenter.project.worktree import submodules_of
 
 _CLONE_VALUED = (
@@ -69,8 +69,8 @@ def config(git: GitCommand) -> None:
         home = git.call.env.get("HOME", str(git.call.project.home))
         user_file = git.call.env.get("GIT_CONFIG_GLOBAL") or f"{home}/.gitconfig"
         git.call.write(user_file if options.has("--global") else "/etc/gitconfig", "edit")
-    elif key.lower() == "core.hookspath" and not holds_hooks(git, [*values, ".git/hooks"][0]):
-        git.emit(vcs.SkipHooks, "core.hooksPath", hooks=ALL_HOOKS)
+    elif hides_hooks(git, key.lower(), [*values, ".git/hooks"][0]):
+        git.emit(vcs.SkipHooks, key, hooks=ALL_HOOKS)
 
 
 def remote(git: GitCommand) -> None:

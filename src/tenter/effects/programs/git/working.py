@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from tenter.effects import vcs
+from tenter.effects.call import Call
 from tenter.effects.model import UNKNOWN
 from tenter.effects.options import Options
 from tenter.effects.programs.git.command import GitCommand
@@ -22,7 +23,7 @@ def reset(git: GitCommand) -> None:
     if options.has("--hard"):
         git.emit(vcs.Discard, "--hard")
     elif not options.has("--keep --merge"):
-        _unstage(git)
+        _reset_index(git, options)
         return
     if options.operands and options.operands[0] not in ("HEAD", "@"):
         git.emit(vcs.MoveBranch, branch=None, to=options.operands[0])
@@ -53,7 +54,7 @@ def restore(git: GitCommand) -> None:
     options = git.options(f"-s --source --conflict {_FROM_FILE}")
     is_staged = options.has("-S --staged")
     if is_staged and not options.has("-W --worktree"):
-        _unstage(git)
+        _unstage(git, options.operands)
     elif options.operands or options.has(_FROM_FILE):
         source = options.value("-s --source") or ("HEAD" if is_staged else None)
         _restore(git, options.operands, source, options)
@@ -86,8 +87,10 @@ def _cleaned(git: GitCommand, options: Options) -> list[str]:
     switches = [name for name, _ in options.given if name in ("-d", "-x", "-X", "-f", "--force")]
     switches += [f"--exclude={pattern}" for pattern in options.values("-e --exclude")]
     switches += ["-x"] if is_ignored else []
-    listed = git.ask("clean", "-n", *switches, "--", *git.pathspecs(options.operands))
-    names = map(_unquoted, _WOULD_REMOVE.findall(listed))
+    pathspecs = git.pathspecs(options.operands)
+    listed = git.ask("clean", "-n", *switches, "--", *pathspecs)
+    names = [*map(_unquoted, _WOULD_REMOVE.findall(listed))]
+    names += [] if options.has("-X") else _unstaged_new_files(git, pathspecs)
     return [name for name in names if not (is_ignored and is_ignored(git.call.path(name)))]
 
 
@@ -100,7 +103,8 @@ def stash(git: GitCommand) -> None:
         is_part = options.has("-S --staged -p --patch")
         reach = "untracked" if is_whole else "staged" if is_part else "tracked"
         pathspecs = git.pathspecs(operands, options) if action == "push" else ()
-        git.emit(vcs.Stash, pathspecs=pathspecs, reach=reach)
+        takes_ignored = options.has("-a --all")
+        git.emit(vcs.Stash, pathspecs=pathspecs, reach=reach, takes_ignored=takes_ignored)
     elif action in ("pop", "apply", "drop", "clear"):
         found = _STASH_INDEX.fullmatch(operands[0] if operands else "0")
         index = int(found[1]) if found and action != "clear" else None
@@ -117,7 +121,7 @@ def rm(git: GitCommand) -> None:
     if options.has("-n --dry-run"):
         return
     if options.has("--cached"):
-        _unstage(git)
+        _unstage(git, options.operands)
         return
     named = {git.call.path(operand) for operand in options.operands if not is_bulk(operand)}
     pathspecs = git.pathspecs(options.operands, options)
@@ -137,16 +141,47 @@ def apply(git: GitCommand) -> None:
         return
     if not options.has("--cached"):
         patch = concatenate(map(git.call.read, options.operands or ["-"]))
-        from_diff = (o for o in patch.origins if isinstance(o, FileContent) and o.reaches)
-        if options.has("-R --reverse") and any(origin.path == git.root for origin in from_diff):
-            git.emit(vcs.Discard, "-R", keeps_staged=True)
+        if options.has("-R --reverse"):
+            report_reversal(git.call, patch)
         folder = git.root / (options.value("--directory") or "")
         git.call.child(cwd=folder, stdin=patch).run(["patch", f"-p{options.value('-p') or 1}"])
     git.call.opaque()
 
 
-def _unstage(git: GitCommand) -> None:
-    git.emit(vcs.Unstage)
+def report_reversal(call: Call, patch: Stream) -> None:
+    """To apply the working tree's own diff backwards is to discard it."""
+    for origin in patch.origins:
+        if isinstance(origin, FileContent) and origin.reaches:
+            what = "git apply -R" if call.name == "git" else f"{call.name} -R"
+            call.emit(vcs.Discard(folder=origin.path, what=what, keeps_staged=True))
+
+
+def _reset_index(git: GitCommand, options: Options) -> None:
+    paths = options.operands
+    if paths and options.dashes != 0 and not _is_path(git, paths[0]):
+        revision, *paths = paths
+        if not paths and revision not in ("HEAD", "@"):
+            git.emit(vcs.Uncommit, to=revision)
+    if options.has("--soft"):
+        git.call.opaque()
+    else:
+        _unstage(git, paths)
+
+
+def _unstaged_new_files(git: GitCommand, pathspecs: Sequence[str]) -> list[str]:
+    """Git still takes these for tracked, but an earlier step will have made them untracked."""
+
+    def added(among: Sequence[str]) -> list[str]:
+        listing = ("diff-index", "--cached", "-z", "--name-only", "--relative", "--diff-filter=A")
+        return git.names(*listing, "HEAD", "--", *among)
+
+    steps = (effect for effect in git.call.trace.effects if isinstance(effect, vcs.Unstage))
+    unstaged = {name for step in steps for name in added(step.pathspecs)}
+    return [name for name in added(pathspecs) if name in unstaged] if unstaged else []
+
+
+def _unstage(git: GitCommand, paths: Sequence[str]) -> None:
+    git.emit(vcs.Unstage, pathspecs=git.pathspecs(paths))
     git.call.opaque()
 
 
