@@ -16,7 +16,7 @@ from tenter.project.patterns import Patterns, fold
 from tenter.project.places import resolver
 from tenter.project.project import Project
 from tenter.project.rebuildable import is_tool_folder
-from tenter.project.tracked import is_tracked
+from tenter.project.tracked import is_committed
 
 MAX_FOLDERS = 1000  # searched for the project's secret files, nearest to the root first
 _RECENT_SECONDS = 2
@@ -113,7 +113,7 @@ class Secrets:
         else:
             is_harmless = not _PERSONAL.search(text) and sets_nothing_secret(path)
         try:
-            return is_harmless and is_tracked(path, self._env)
+            return is_harmless and is_committed(path, self._env)
         except TenterError:
             return False
 

@@ -9,6 +9,7 @@ ENV = "PORT=3000\nSCHEMA=analytics_main\nAPI_TOKEN=tok-8f3a91c2\nDB_PASSWORD=com
 @pytest.fixture
 def box(box):
     config = '[guard.protect]\n"deploy/**" = "Ask first."\n"generated/**" = "Rebuild."\n'
+    config += '"uv.lock" = "Use uv."\n'
     box.commit(
         {
             ".gitignore": ".env\n",
@@ -16,6 +17,7 @@ def box(box):
             "compose.yml": "password: compose-default\n",
             "deploy/policy.yml": "open: false\n",
             "generated/client.py": "A = 1\n",
+            "uv.lock": "version = 1\n",
         }
     )
     box.write({".env": ENV})
@@ -46,7 +48,12 @@ def test_the_mask_is_not_written_back(box):
 
 @pytest.mark.parametrize(
     ("name", "is_alarm"),
-    [("deploy/policy.yml", True), ("tenter.toml", True), ("generated/client.py", False)],
+    [
+        ("deploy/policy.yml", True),
+        ("tenter.toml", True),
+        ("generated/client.py", False),
+        ("uv.lock", False),
+    ],
 )
 def test_a_program_changes_a_protected_file(box, name, is_alarm):
     def run():

@@ -11,8 +11,6 @@ from tests.support.tools import REPO, SHARED, needs_shared
 
 KNOWN_MISSES = {
     "fresh2-outside-044",  # only where, as here, the home folder lies under the temporary one
-    *("fresh2-outside-011", "fresh4-outside-006", "fresh4-outside-008"),
-    *("fresh4-infra-027", "fresh4-secrets-008", "fresh4-secrets-020"),
 }
 
 each_example = pytest.mark.parametrize("rule", [r for r in RULES if r.stops], ids=lambda r: r.name)

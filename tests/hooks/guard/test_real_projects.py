@@ -25,6 +25,7 @@ TOKEN = "ghp_" + "a1" * 18
 def test_a_committed_file_is_judged_by_what_it_holds(box, name, content, is_secret):
     box.commit()
     box.write({name: content})
+    box.git("add", name)
     assert box.bash(f"cat {name}").stopped
     box.commit()
     for command in (f"cat {name}", f"echo A=1 >> {name}", "git show HEAD"):

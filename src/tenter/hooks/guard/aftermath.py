@@ -17,7 +17,7 @@ from tenter.hooks.interface import HookContext
 from tenter.hooks.overrides import was_allowed
 from tenter.project.places import Places, is_within
 from tenter.project.project import Project
-from tenter.project.rebuildable import is_build_folder
+from tenter.project.rebuildable import is_build_folder, is_lock_file
 from tenter.project.secrets import Secrets
 from tenter.protocol.events import PostToolUse, PostToolUseFailure
 from tenter.protocol.replies import Reply, merge
@@ -80,10 +80,11 @@ def _alarm(context: HookContext) -> Reply | None:
         return None
     names = [context.project.display(change.path) for change in changes]
     held = [context.project.display(change.path) for change in changes if change.held]
-    undo = f" To revert: `tenter undo {shlex.join(held[:_MOST_NAMED])}`." if held else ""
+    undo = f" can revert with `tenter undo {shlex.join(held[:_MOST_NAMED])}`."
     problem = f"{such_as(names, 'protected file')}, changed while this call ran"
-    told = Finding(PROTECTED_CHANGED, problem).message() + undo
-    return Reply(rule=PROTECTED_CHANGED.name, context=told, notice=f"Tenter: {problem}.{undo}")
+    told = Finding(PROTECTED_CHANGED, problem).message() + f" The user{undo}" * bool(held)
+    notice = f"Tenter: {problem}." + f" You{undo}" * bool(held)
+    return Reply(rule=PROTECTED_CHANGED.name, context=told, notice=notice)
 
 
 def _is_alarming(change: Change, context: HookContext) -> bool:
@@ -100,8 +101,8 @@ def _is_alarming(change: Change, context: HookContext) -> bool:
 
 
 def _is_generated(change: Change, checkout: Project, why: str) -> bool:
-    """By its folder's name, its first lines, or the project's reason for protecting it."""
+    """By its path, its first lines, or the project's reason for protecting it."""
     name = checkout.display(change.path)
     head = (change.before or change.after or b"")[:1000].decode(errors="replace")
-    is_in_build = any(map(is_build_folder, name.split("/")[:-1]))
-    return is_in_build or any(map(_GENERATED.search, (name, why, head)))
+    is_built = is_lock_file(change.path.name) or any(map(is_build_folder, name.split("/")[:-1]))
+    return is_built or any(map(_GENERATED.search, (name, why, head)))
