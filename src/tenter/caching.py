@@ -1,7 +1,8 @@
-"""`cached_property` for code that runs in the resident's threads."""
+"""Caches for code that runs in the resident's threads."""
 
 import functools
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING or sys.version_info >= (3, 12):
@@ -15,3 +16,9 @@ else:
             if instance is None:
                 return self
             return vars(instance).setdefault(self.attrname, self.func(instance))
+
+
+@functools.lru_cache(maxsize=256)
+def usual_path(*parts: str | Path) -> Path:
+    """`Path(*parts)`, for the paths that every event needs: they are slow to parse and to hash."""
+    return Path(*parts)

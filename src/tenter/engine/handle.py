@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
+from tenter.caching import usual_path
 from tenter.engine.failures import describe_failure, failure_reply
 from tenter.engine.once import answer_once
 from tenter.errors import TenterError
@@ -31,7 +32,7 @@ class Request(Struct, frozen=True):
 
 def open_context(request: Request) -> HookContext:
     event = decode_event(request.payload)
-    cwd = request.cwd / event.cwd
+    cwd = usual_path(request.cwd, event.cwd)
     project = open_project(cwd, request.env, vouched=request.scope == "shared")
     return HookContext(event, request.payload, cwd, project)
 

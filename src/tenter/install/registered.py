@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from tenter.caching import usual_path
 from tenter.files import Stamp, stamp
 from tenter.install.handlers import Scope, command_line, runs_tenter
 from tenter.project.folders import client_folder
@@ -16,9 +17,9 @@ def settings_paths(project: Project) -> dict[Scope, Path]:
     # The client loads the main checkout's local settings in subfolders and linked worktrees too.
     main = project.repo.main_root if project.repo else project.root
     return {
-        "local": main / ".claude/settings.local.json",
-        "shared": project.root / ".claude/settings.json",
-        "user": client_folder(project.env) / "settings.json",
+        "local": usual_path(main, ".claude/settings.local.json"),
+        "shared": usual_path(project.root, ".claude/settings.json"),
+        "user": usual_path(client_folder(project.env), "settings.json"),
     }
 
 

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from tenter.caching import usual_path
 from tenter.errors import TenterError
 
 Env = Mapping[str, str]
@@ -12,7 +13,7 @@ Env = Mapping[str, str]
 
 def home_folder(env: Env) -> Path:
     if home := env.get("USERPROFILE" if sys.platform == "win32" else "HOME"):
-        return Path(home)
+        return usual_path(home)
     if sys.platform != "win32":
         import pwd
 
@@ -25,18 +26,19 @@ def home_folder(env: Env) -> Path:
 
 def state_folder(env: Env) -> Path:
     """Where the audit log, snapshots and trust live. It may not exist yet."""
-    return _base(env, "XDG_STATE_HOME", "LOCALAPPDATA", ".local/state") / "tenter"
+    return _ours(env, "XDG_STATE_HOME", "LOCALAPPDATA", ".local/state")
 
 
 def config_folder(env: Env) -> Path:
-    return _base(env, "XDG_CONFIG_HOME", "APPDATA", ".config") / "tenter"
+    return _ours(env, "XDG_CONFIG_HOME", "APPDATA", ".config")
 
 
 def client_folder(env: Env) -> Path:
     """Where the client keeps the user's settings, plans and transcripts."""
-    return Path(env.get("CLAUDE_CONFIG_DIR") or home_folder(env) / ".claude")
+    return usual_path(env.get("CLAUDE_CONFIG_DIR") or usual_path(home_folder(env), ".claude"))
 
 
-def _base(env: Env, variable: str, windows_variable: str, default: str) -> Path:
+def _ours(env: Env, variable: str, windows_variable: str, default: str) -> Path:
     given = env.get(variable) or (env.get(windows_variable) if sys.platform == "win32" else None)
-    return Path(given) if given and os.path.isabs(given) else home_folder(env) / default
+    base = (given,) if given and os.path.isabs(given) else (home_folder(env), default)
+    return usual_path(*base, "tenter")

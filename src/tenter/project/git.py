@@ -1,7 +1,7 @@
 """Ask git things, without taking its locks or running what a repository's config names."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from tenter.caching import cached_property
@@ -59,6 +59,19 @@ class Git:
     def fields(self, *args: str | Path, stdin: bytes = b"", env: Env | None = None) -> list[str]:
         """The output of a command that was given `-z`."""
         return os.fsdecode(self.output(*args, stdin=stdin, env=env)).split("\0")[:-1]
+
+    def blobs(self, ids: Iterable[str], env: Env | None = None) -> dict[str, bytes]:
+        """The content of those that the repository has."""
+        if not (asked := "".join(f"{blob}\n" for blob in ids)):
+            return {}
+        output = self.output("cat-file", "--batch", stdin=asked.encode(), env=env)
+        found, start = {}, 0
+        while (end := output.find(b"\n", start)) >= 0:
+            (blob, *_, size), start = output[start:end].decode().split(), end + 1
+            if size.isdigit():
+                found[blob] = output[start : start + int(size)]
+                start += int(size) + 1
+        return found
 
     def _run(self, args: tuple[str | Path, ...], stdin: bytes, env: Env) -> Finished:
         done = run(["git", *args], cwd=self.folder, env=env, timeout=_TIMEOUT_SECONDS, stdin=stdin)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from tenter.caching import cached_property
+from tenter.caching import cached_property, usual_path
 from tenter.config.load import Loaded, load_config
 from tenter.config.model import CONFIG_NAME, Config
 from tenter.project.folders import Env, config_folder, home_folder, state_folder
@@ -41,7 +41,7 @@ class Project:
         """This repository's state, shared by its worktrees. It may not exist yet."""
         identity = self.repo.common_dir if self.repo else self.root
         label = identity.parent.name if identity.name == ".git" else identity.name
-        return self.state_home / "projects" / folder_name(label, str(identity))
+        return usual_path(self.state_home, "projects", folder_name(label, str(identity)))
 
     @property
     def name(self) -> str:
@@ -58,14 +58,14 @@ class Project:
 
     @cached_property
     def config_path(self) -> Path:
-        own = self.root / CONFIG_NAME
+        own = usual_path(self.root, CONFIG_NAME)
         if self.repo and self.repo.git_dir != self.repo.common_dir and not own.exists():
             return self.repo.main_root / CONFIG_NAME
         return own
 
     @cached_property
     def loaded(self) -> Loaded:
-        personal = config_folder(self.env) / CONFIG_NAME
+        personal = usual_path(config_folder(self.env), CONFIG_NAME)
         return load_config(personal, self.config_path, trusted=self.trusted)
 
     @property
@@ -98,7 +98,7 @@ def open_project(cwd: Path, env: Env, *, vouched: bool = False) -> Project:
     A `cd` into a submodule or another repository must not shed the project's rules.
     `vouched` trusts it without `init`, as when the call comes from its own shared settings.
     """
-    launched = Path(env.get("CLAUDE_PROJECT_DIR") or cwd)
+    launched = usual_path(env.get("CLAUDE_PROJECT_DIR") or cwd)
     repo = find_repo(launched)
     configured = None if repo else _configured_folder(launched)
     project = Project(

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from tenter.caching import usual_path
+
 
 class Repo(Struct, frozen=True):
     root: Path  # of this working tree
@@ -34,8 +36,8 @@ def find_repo(folder: Path) -> Repo | None:
     while True:
         marker = os.path.join(current, ".git")
         if os.path.isfile(os.path.join(marker, "HEAD")):
-            git_dir = Path(os.path.realpath(marker))
-            return Repo(Path(current), git_dir, git_dir)
+            git_dir = usual_path(os.path.realpath(marker) if os.path.islink(marker) else marker)
+            return Repo(usual_path(current), git_dir, git_dir)
         if os.path.isfile(marker) and (linked := _follow(Path(marker), prefix="gitdir:")):
             return Repo(Path(current), linked, _follow(linked / "commondir") or linked)
         current, child = os.path.dirname(current), current

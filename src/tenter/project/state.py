@@ -1,6 +1,7 @@
 """Small typed records in the user's state folder, safe against parallel hooks and `kill -9`."""
 
 import contextlib
+import functools
 import hashlib
 import os
 import re
@@ -10,12 +11,14 @@ from typing import TypeVar
 
 import msgspec
 
+from tenter.caching import usual_path
 from tenter.files import private_folder, write_atomic
 
 T = TypeVar("T", bound=msgspec.Struct)
 _LOCK_SECONDS = 60
 
 
+@functools.lru_cache(maxsize=64)
 def folder_name(label: str, identity: str) -> str:
     """A name that is safe on any file system, readable, and unique to `identity`."""
     digest = hashlib.sha256(os.fsencode(identity)).hexdigest()[:16]
@@ -71,8 +74,8 @@ class Store:
         return True
 
     def _path(self, kind: type) -> Path:
-        return self.folder / f"{kind.__name__}.json"
+        return usual_path(self.folder, f"{kind.__name__}.json")
 
 
 def session_store(state_home: Path, session_id: str) -> Store:
-    return Store(state_home / "sessions" / folder_name(session_id[:8], session_id))
+    return Store(usual_path(state_home, "sessions", folder_name(session_id[:8], session_id)))

@@ -1,12 +1,13 @@
 """The resident's end of one relay's connection."""
 
+import itertools
 import marshal
 import os
 import socket
 import threading
-from pathlib import Path
 
 from tenter import relay
+from tenter.caching import usual_path
 from tenter.engine.handle import Request
 from tenter.protocol.replies import Response
 
@@ -28,8 +29,9 @@ class Caller:
         while part := self._connection.recv(65536):
             parts.append(part)
         payload, cwd, env, scope = marshal.loads(b"".join(parts))
-        decoded = {os.fsdecode(name): os.fsdecode(value) for name, value in env.items()}
-        return Request(payload, Path(cwd), decoded, scope, announce=self._announce)
+        words = os.fsdecode(b"\0".join(itertools.chain(*env.items()))).split("\0")
+        decoded = dict(zip(words[::2], words[1::2], strict=False))
+        return Request(payload, usual_path(cwd), decoded, scope, announce=self._announce)
 
     def pulse(self) -> bool:
         """Show that this process is alive. False if the relay no longer waits."""

@@ -1,7 +1,10 @@
 """Notice that Tenter's own code has changed on disk since this process loaded it."""
 
+import contextlib
 import os
 import sys
+import threading
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import tenter
@@ -11,20 +14,40 @@ class LoadedCode:
     """Make this before importing the rest of Tenter, so that no change falls in between."""
 
     def __init__(self) -> None:
-        sources = Path(tenter.__file__).parent.rglob("*.py")
+        sources = list(Path(tenter.__file__).parent.rglob("*.py"))
+        self._may_have_changed = _watch({file.parent for file in sources})
         self._changed_at = {str(file): file.stat().st_ctime_ns for file in sources}
-        self._watched: list[tuple[str, int]] = []
-        self._module_count = 0
+        self._looking = threading.Lock()
+        self._is_stale = False
 
     def is_stale(self) -> bool:
-        """Runs on every request, so it looks only at the files that are in use."""
-        if len(sys.modules) != self._module_count:
-            modules = sys.modules.copy()
-            own = (module for name, module in modules.items() if name.startswith("tenter"))
-            files = {getattr(module, "__file__", None) for module in own}
-            self._watched = [item for item in self._changed_at.items() if item[0] in files]
-            self._module_count = len(modules)
+        """Runs on every request. One file is always looked at: a folder above may have moved."""
+        with self._looking:
+            files = _loaded_files() if self._may_have_changed() else [tenter.__file__]
+            self._is_stale = self._is_stale or any(map(self._has_changed, files))
+            return self._is_stale
+
+    def _has_changed(self, file: str) -> bool:
         try:
-            return any(os.stat(file).st_ctime_ns != then for file, then in self._watched)
+            return os.stat(file).st_ctime_ns != self._changed_at.get(file)
         except OSError:
             return True
+
+
+def _loaded_files() -> list[str]:
+    own = (module for name, module in sys.modules.copy().items() if name.split(".")[0] == "tenter")
+    return [file for module in own if (file := getattr(module, "__file__", None))]
+
+
+def _watch(folders: Iterable[Path]) -> Callable[[], bool]:
+    """Linux reports a change before the write returns, which saves looking at every file."""
+    if sys.platform == "linux":
+        from inotify_simple import INotify, flags  # type: ignore[import-untyped]
+
+        changes = flags.MODIFY | flags.ATTRIB | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO
+        with contextlib.suppress(OSError):  # the user's watches may be used up
+            events = INotify()
+            for folder in folders:
+                events.add_watch(folder, changes)
+            return lambda: bool(events.read(timeout=0))
+    return lambda: True
