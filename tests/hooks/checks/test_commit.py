@@ -26,6 +26,8 @@ NO_NOPE = runs("! grep -rn --include=*.py nope .", on=["commit"])
         (GOOD, GOOD, BAD, "git add 'n*.py'; git commit -m x", True),
         (BAD, BAD, GOOD, "git add new.py && git commit -m x new.py", False),
         (GOOD, BAD, GOOD, "git commit -m x a.py", True),
+        (GOOD, GOOD, BAD, "git add -A -- . ':!new.py' && git commit -m x", False),
+        (GOOD, GOOD, BAD, "git add new.py && git commit -m x new.py", True),
         (BAD, BAD, BAD, "echo 'git commit -m x'", False),
     ],
 )
@@ -167,3 +169,16 @@ def test_a_gate_that_is_killed_has_moved_nothing(agent, box, how):
         check.kill()
     assert state() == before
     assert not list((box.root / ".git").rglob("*.lock"))
+
+
+def test_an_ignored_file_counts_when_it_is_forced_in(agent, box):
+    agent.start(uses("ruff"), {**RUFF, ".gitignore": "made.py\n", "app/a.py": GOOD})
+    box.write({"app/made.py": BAD})
+    assert box.bash("git add -A && git commit -m x").silent
+    assert "app/made.py:1" in box.bash("cd app && git add -f made.py && git commit -m x").reason
+
+
+def test_a_second_commit_builds_on_the_first(agent, box):
+    agent.start(runs("test -f a.py", on=["commit"]))
+    box.write({"a.py": GOOD, "b.py": GOOD})
+    assert box.bash("git add a.py && git commit -m a && git add b.py && git commit -m b").silent

@@ -3,6 +3,9 @@ import os
 
 import pytest
 
+from tenter.config.checks import CheckConfig
+from tenter.hooks.checks.check import Check
+from tenter.project.folders import config_folder
 from tests.hooks.checks.agent import PYTHON, RUFF, runs, uses
 
 MESSY = "".join(f"value_{n}=[ {n},{n} ]\n" for n in range(800))
@@ -267,3 +270,74 @@ def test_output_is_short_and_free_of_secrets(agent, box):
     assert "... and 40 more" in told
     assert "API_TOKEN=" in told
     assert "f8Zq29xLw0Pb7TnK" not in told
+
+
+def test_the_users_own_checks_run_nothing_of_an_untrusted_project(agent, box):
+    count_run, count = agent.counter()
+    box.commit({".venv/pyvenv.cfg": "", ".venv/bin/ruff": f"#!/bin/sh\n{count_run}\n"})
+    (box.root / ".venv/bin/ruff").chmod(0o755)
+    box.write({config_folder(box.env) / "tenter.toml": uses("ruff")})
+    assert "tenter init" in box.agent_writes("a.py", "x = 1\n")[0].notice
+    assert agent.write("a.py", "x = 2\n") == ""
+    box.bash("git add -A && git commit -m x")
+    agent.stop()
+    assert not count()
+
+
+@pytest.mark.scenario("old-findings-move-down-the-file")
+def test_a_lone_event_after_an_edit_is_enough(box):
+    box.commit({**RUFF, "tenter.toml": uses("ruff"), "a.py": "x = 1\n" + FAULTY})
+    box.trust()
+    box.write({"a.py": "y = nope\nx = 1\n" + FAULTY})
+    edit = {"file_path": "a.py", "old_string": "x = 1", "new_string": "y = nope\nx = 1"}
+    answer = box.fire("PostToolUse", tool_name="Edit", tool_input=edit, tool_response={})
+    assert answer.context == "ruff failed:\na.py:1: F821 Undefined name `nope`"
+
+
+def test_what_the_user_writes_between_two_edits_is_neither_blamed_nor_fixed(agent, box):
+    agent.start(uses("ruff"), {**RUFF, "a.py": "a = 1\nb = 2\nc = 3\n"})
+    agent.edit("a.py", "a = 1", "a = 2")
+    own = "d = mine\ne  =  f'x'\n"
+    box.write({"a.py": box.read("a.py") + own})
+    assert agent.edit("a.py", "b = 2", 'b = f"y"') == ""
+    assert box.read("a.py") == 'a = 2\nb = "y"\nc = 3\n' + own
+    assert agent.stop().silent
+
+
+def test_to_mend_a_syntax_error_is_not_to_cause_what_it_hid(agent, box):
+    hidden = "import sys\nimport os\nx = f'{os}{sys}', f'a', old\n"
+    agent.start(uses("ruff"), {**RUFF, "a.py": hidden + "y = (\n"})
+    told = agent.edit("a.py", "y = (", "y = new")
+    assert told == "ruff failed:\na.py:4: F821 Undefined name `new`"
+    assert box.read("a.py") == hidden + "y = new\n"
+
+
+def test_a_fix_that_would_delete_or_change_code_is_only_reported(agent, box):
+    agent.start(uses("ruff"), {"ruff.toml": '[lint]\nselect = ["F", "B", "PLR1711"]\n'})
+    code = "def f(x):\n    print(x is 1000, {1, 1}, TEXT)\n    return\n"
+    told = agent.write("a.py", code.replace("TEXT", 'f"a"'))
+    assert box.read("a.py") == code.replace("TEXT", '"a"')
+    assert [line.split()[1] for line in told.splitlines()[1:]] == ["F632", "B033", "PLR1711"]
+
+
+def test_a_fix_does_not_write_a_notebook_anew(agent, box):
+    cell = {"cell_type": "code", "source": ["x = 1"], "metadata": {}, "outputs": []}
+    notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [cell]}
+    text = json.dumps(notebook, indent=4)
+    agent.start(uses("ruff"), {**RUFF, "a.ipynb": text})
+    assert "F541" in agent.edit("a.ipynb", "x = 1", "x = f'a'")
+    assert box.read("a.ipynb") == text.replace("x = 1", "x = f'a'")
+
+
+@pytest.mark.parametrize(
+    ("command", "rewrites"),
+    [
+        ("ruff format {files}", True),
+        ("black --check {files} && isort {files}", True),
+        ("ruff format --check {files}", False),
+        ("npm run format:check", False),
+        ("eslint --format unix {files}", False),
+    ],
+)
+def test_whether_a_command_rewrites_is_read_from_its_words(box, command, rewrites):
+    assert Check(CheckConfig(run=command), box.project()).rewrites == rewrites

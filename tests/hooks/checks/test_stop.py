@@ -128,3 +128,11 @@ def test_a_worktree_is_checked_where_it_is(agent, box, moves_there):
     where = {"cwd": str(tree)} if moves_there else {}
     agent.edit(tree / "shop.py", "+", "-", **where)
     assert "test_total" in box.fire("Stop", **where).reason
+
+
+def test_a_formatter_is_not_given_a_file_that_the_user_has_had_a_hand_in(agent, box):
+    agent.start(runs("ruff format --no-cache {files}"))
+    agent.write("a.py", "a = 1\n")
+    box.write({"a.py": "a = 1\nmine  =  2\n"})
+    assert agent.stop().silent
+    assert box.read("a.py") == "a = 1\nmine  =  2\n"

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, structs
 
 from tenter.config.checks import CheckConfig
+from tenter.hooks.checks import batches
 from tenter.hooks.checks.model import Result
 from tenter.hooks.interface import HookContext
 from tenter.process.detach import module_command, start_detached
@@ -47,7 +48,10 @@ def on_session(event: Event, context: HookContext) -> Reply | None:
     if isinstance(event, SessionEnd):
         for run in _runs(context):
             _cancel(run)
-    if not isinstance(event, UserPromptSubmit) or not (results := collect(context)):
+    if not isinstance(event, UserPromptSubmit):
+        return None
+    batches.expect(context)
+    if not (results := collect(context)):
         return None
     from tenter.hooks.checks import session
 

@@ -3,7 +3,9 @@
 import re
 from pathlib import Path
 
+from tenter.caching import cached_property
 from tenter.config.checks import CheckConfig, Moment
+from tenter.hooks.checks.listing import Survey
 from tenter.hooks.checks.presets import preset_named
 from tenter.hooks.checks.presets.preset import Preset
 from tenter.project.patterns import Patterns
@@ -12,7 +14,10 @@ from tenter.project.rebuildable import is_tool_folder
 
 _EDIT_SECONDS = 120
 _GATE_SECONDS = 600
-_REWRITING = re.compile(r"--(fix|write|in-place)\b|fmt\b|\b(format|fix|black|isort)\b| -[wi]\b")
+_REWRITING = re.compile(
+    r"(--(fix|write|in-place)\b|fmt\b|(?<![-\w])(format|fix|black|isort)\b| -[wi]\b)"
+    r"(?![^;&|]*(--|:)(check|diff|dry-run))"
+)
 
 
 class Check:
@@ -49,10 +54,19 @@ class Check:
                 return folder
             if folder == root:
                 break
-        return None if self.preset.needs_marker else root
+        is_elsewhere = self.preset.keeps_to_markers and self._is_marked_anywhere
+        return None if self.preset.needs_marker or is_elsewhere else root
+
+    @cached_property
+    def _is_marked_anywhere(self) -> bool:
+        return bool(self.project.cached(Survey).folders_with(self.preset.markers))
 
 
 def checks_of(project: Project, moment: Moment | None = None) -> list[Check]:
-    """The same table in the user's file and the project's counts once."""
-    checks = [Check(config, project) for config in dict.fromkeys(project.config.check)]
+    """The same table in the user's file and the project's counts once.
+
+    Not even the user's own run in an untrusted project, whose tools and their configs are code.
+    """
+    configs = dict.fromkeys(project.config.check if project.trusted else ())
+    checks = [Check(config, project) for config in configs]
     return [check for check in checks if moment is None or moment in check.on]

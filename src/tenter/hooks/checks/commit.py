@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tenter.effects.model import UNKNOWN, Commit, Delete, Effect, Opaque, Run, Sync, Write
+from tenter.effects.vcs import Stage
 from tenter.hooks.interface import HookContext
 from tenter.project.project import Project
-from tenter.project.repo import find_repo
+from tenter.project.repo import Repo, find_repo
 from tenter.protocol.events import PreToolUse
 from tenter.protocol.replies import Reply, merge
 
@@ -50,13 +51,14 @@ def _gate(context: HookContext, commit: Commit, earlier: list[Effect]) -> Reply:
     project = context.project if repo == context.project.repo else context.project.sibling(repo)
     if not (checks := checks_of(project, "commit")):
         return Reply()
+    stages = [e for e in earlier if isinstance(e, Stage) and _is_in(e, repo)]
     # A project's script cannot be split in two, so it is judged by the files as they are.
-    if not commit.via and _is_unknowable(commit, earlier, project, checks):
+    if not commit.via and _is_unknowable(earlier, project, checks, adds=bool(stages)):
         return _refusal(
             "This command may change files and then commits, so the commit cannot be checked "
             "first. Use two calls: one for the changes, then one for `git add` and `git commit`."
         )
-    edits, overlay = pending.pending_commit(project, commit, checks)
+    edits, overlay = pending.pending_commit(project, stages, checks, only=bool(commit.only))
     overlay = {path: overlay[path] for path in overlay if not _is_equipment(path, project, checks)}
     work = Work(moment="commit", edits=edits, overlay=overlay)
     results = runner.run_checks(checks, work, session.deadline(context))
@@ -72,11 +74,14 @@ def _refusal(reason: str) -> Reply:
     return Reply(decision="deny", rule=_RULE, reason=f"{_RULE}: {reason}")
 
 
+def _is_in(stage: Stage, repo: Repo) -> bool:
+    return stage.host is None and stage.folder.is_dir() and find_repo(stage.folder) == repo
+
+
 def _is_unknowable(
-    commit: Commit, earlier: list[Effect], project: Project, checks: "list[Check]"
+    earlier: list[Effect], project: Project, checks: "list[Check]", *, adds: bool
 ) -> bool:
     """Only git changes the index; anything may change the files that the commit then adds."""
-    adds = bool(commit.staged_all or commit.staged_tracked or commit.only)
     command = ""  # that the effects after it come from
     for effect in (effect for effect in earlier if effect.host is None):
         match effect:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tenter.config.checks import CheckConfig, PresetName
 from tenter.hooks.checks.check import checks_of
-from tenter.hooks.checks.listing import source_names
+from tenter.hooks.checks.listing import Survey
 from tenter.hooks.checks.locate import Toolbox
 from tenter.hooks.checks.presets import FAMILIES, preset_named
 from tenter.hooks.checks.presets.preset import Sign
@@ -12,9 +12,6 @@ from tenter.project.folders import Env
 from tenter.project.project import Project
 from tenter.project.repo import find_repo
 
-_MAX_DEPTH = 3
-# Their configs belong to somebody else's code, or to no real code.
-_FOREIGN = {"vendor", "third_party", "fixtures", "__fixtures__", "testdata", "templates"}
 _NEEDS_PYTEST = tuple(
     Sign(name, "pytest") for name in ("pyproject.toml", "requirements.txt", "requirements-dev.txt")
 )
@@ -22,17 +19,18 @@ _COVERED_BY: dict[PresetName, set[PresetName]] = {"lint-script": {"eslint", "bio
 
 
 def detect_checks(root: Path, env: Env) -> list[CheckConfig]:
-    survey = _Survey(Project(root, find_repo(root), env))
+    project = Project(root, find_repo(root), env)
+    survey = Survey(project)
     names = [name for family in FAMILIES.values() for name in family]
     used = {name for name in names if survey.folders_with(preset_named(name).evidence)}
-    used |= survey.implied()
+    used |= _implied(project, survey)
     wanted = [name for name in names if name in used and used.isdisjoint(_COVERED_BY.get(name, ()))]
     return [CheckConfig(use=name) for name in wanted]
 
 
 def missing_tools(project: Project) -> list[tuple[str, str]]:
     """The name and program of each check whose tool is in none of the project's packages."""
-    survey, missing = _Survey(project), []
+    survey, missing = Survey(project), []
     for check in (check for check in checks_of(project) if check.preset.program):
         folders = [project.root, *survey.folders_with(check.preset.markers)]
         boxes = (Toolbox(project, folder, may_run=False) for folder in folders)
@@ -41,30 +39,17 @@ def missing_tools(project: Project) -> list[tuple[str, str]]:
     return missing
 
 
-class _Survey:
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._folders: dict[str, list[str]] = {}  # by the name of a file in them
-        for *folders, name in (source.split("/") for source in source_names(project)):
-            if len(folders) <= _MAX_DEPTH and _FOREIGN.isdisjoint(folders):
-                self._folders.setdefault(name, []).append("/".join(folders))
-
-    def folders_with(self, signs: tuple[Sign, ...]) -> list[Path]:
-        root = self._project.root
-        found = ((sign, root / f) for sign in signs for f in self._folders.get(sign.name, ()))
-        return [folder for sign, folder in found if sign.is_in(folder)]
-
-    def implied(self) -> set[PresetName]:
-        """Tools that need no config: there are files for them, and they are installed."""
-        tools = Toolbox(self._project, self._project.root, may_run=False)
-        modules = [name for name in self._folders if name.endswith(".py")]
-        found: dict[PresetName, object] = {
-            "syntax": True,
-            # A formatter is a choice, which one that merely is on PATH doesn't show.
-            "ruff": modules and Path(tools.find("ruff") or "").is_relative_to(self._project.root),
-            "pytest": any(name.startswith("test_") for name in modules)
-            and (tools.find("pytest") or self.folders_with(_NEEDS_PYTEST)),
-            "shellcheck": any(name.endswith((".sh", ".bash")) for name in self._folders)
-            and tools.find("shellcheck"),
-        }
-        return {name for name, is_implied in found.items() if is_implied}
+def _implied(project: Project, survey: Survey) -> set[PresetName]:
+    """Tools that need no config: there are files for them, and they are installed."""
+    tools = Toolbox(project, project.root, may_run=False)
+    modules = [name for name in survey.folders if name.endswith(".py")]
+    found: dict[PresetName, object] = {
+        "syntax": True,
+        # A formatter is a choice, which one that merely is on PATH doesn't show.
+        "ruff": modules and Path(tools.find("ruff") or "").is_relative_to(project.root),
+        "pytest": any(name.startswith("test_") for name in modules)
+        and (tools.find("pytest") or survey.folders_with(_NEEDS_PYTEST)),
+        "shellcheck": any(name.endswith((".sh", ".bash")) for name in survey.folders)
+        and tools.find("shellcheck"),
+    }
+    return {name for name, is_implied in found.items() if is_implied}

@@ -3,13 +3,19 @@
 Most calls change nothing, so here and at the gates the machinery is imported only for one that did.
 """
 
+from typing import TYPE_CHECKING
+
 from tenter.hooks.changes import Changes
-from tenter.hooks.checks import background
+from tenter.hooks.checks import background, batches
 from tenter.hooks.interface import HookContext
 from tenter.protocol.events import PostToolBatch, ToolEvent
 from tenter.protocol.replies import Reply
 
+if TYPE_CHECKING:
+    from tenter.hooks.checks.check import Check
+
 _MAX_FORMATTED_FILES = 200  # more in one call is a generator's output
+_UNTRUSTED = "Your checks don't run here, as they would run this project's code. See `tenter init`."
 
 
 def after_call(event: ToolEvent, context: HookContext) -> Reply | None:
@@ -17,6 +23,8 @@ def after_call(event: ToolEvent, context: HookContext) -> Reply | None:
     changes = context.cached(Changes).in_call()
     if not changes:
         return None
+    if not context.project.trusted:
+        return Reply(notice=_UNTRUSTED) if context.session.first_time(_UNTRUSTED) else None
     from tenter.hooks.checks import ahead, runner, session
 
     results = []
@@ -26,6 +34,9 @@ def after_call(event: ToolEvent, context: HookContext) -> Reply | None:
             linters = [check.config for check in checks if check.preset.linter]  # told by the batch
             results += [r for r in found if r.outcome == "error" or r.check not in linters]
         ahead.start(event.tool_use_id, checks, work, session.deadline(context))
+    if not batches.are_expected(context):
+        for checks, work in session.work_on(context, changes, "edit", _is_awaited_linter):
+            results += runner.run_checks(checks, work, session.deadline(context))
     return session.feedback(context, results)
 
 
@@ -36,6 +47,7 @@ def after_batch(event: PostToolBatch, context: HookContext) -> Reply | None:
         return None
     from tenter.hooks.checks import ahead, runner, session
 
+    batches.expect(context)
     for checks, work in session.work_on(context, changes, "edit", lambda _: True):
         background.start(context, [check for check in checks if check.config.background], work)
         early = ahead.passed([call.tool_use_id for call in event.tool_calls], work)
@@ -43,3 +55,7 @@ def after_batch(event: PostToolBatch, context: HookContext) -> Reply | None:
         awaited = [c for c in checks if not c.config.background and c.config not in done]
         results += early + runner.run_checks(awaited, work, session.deadline(context))
     return session.feedback(context, results)
+
+
+def _is_awaited_linter(check: "Check") -> bool:
+    return bool(check.preset.linter) and not check.config.background

@@ -41,14 +41,23 @@ def formatted(
     earlier: Iterable[bytes | None] = (),
 ) -> bytes:
     """All of the file if it was absent or clean; else the edited lines alone."""
-    whole = transformed(after, formatter)
+    return rewritten(
+        after, before, formatter, lambda: was_clean(itertools.chain([before], earlier), formatter)
+    )
+
+
+def rewritten(
+    after: bytes, before: bytes | None, transform: Transform, may_spread: Callable[[], bool]
+) -> bytes:
+    """`may_spread` is asked whether lines that were not edited may change too."""
+    whole = transformed(after, transform)
     if whole is None or whole == after:
         return after
     partial = _within(after, whole, edited_lines(before, after)) if before else whole
-    if partial == whole or was_clean(itertools.chain([before], earlier), formatter):
+    if partial == whole or may_spread():
         return whole
     # A part of a reformatting may be broken code. It isn't if it formats to the same whole.
-    return partial if partial != after and transformed(partial, formatter) == whole else after
+    return partial if partial != after and transformed(partial, transform) == whole else after
 
 
 def was_clean(versions: Iterable[bytes | None], formatter: Transform) -> bool:

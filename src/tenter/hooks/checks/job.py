@@ -12,6 +12,7 @@ from msgspec import Struct
 from tenter.config.checks import Moment
 from tenter.hooks.checks.locate import Toolbox
 from tenter.hooks.checks.model import OutOfTimeError, View
+from tenter.hooks.checks.scratch import scratch_folder
 from tenter.process import workers
 from tenter.process.command import FILES, as_argument, in_batches, run_command
 from tenter.process.run import Finished, run
@@ -49,7 +50,7 @@ class Job:
         self._deadline = min(latest, time.monotonic() + check.timeout(moment))
         self._leases = contextlib.ExitStack()
         self._workers: dict[tuple[str, ...], workers.Worker] = {}
-        self.here = Place(self.project.root, folder, self._env())
+        self.here = Place(self.project.root, folder, self._env(self.project.root, folder))
 
     def __enter__(self) -> Self:
         return self
@@ -73,9 +74,7 @@ class Job:
                 mirror.stage(self.project, root, view.files)
             folder = root / self.folder.relative_to(self.project.root)
             # `uv run` would point the project's own environment at the mirror.
-            yield Place(
-                root, folder, {**self.here.env, **self.tools.env_at(root), "UV_NO_SYNC": "1"}
-            )
+            yield Place(root, folder, self._env(root, folder) | {"UV_NO_SYNC": "1"})
 
     def run(
         self,
@@ -132,16 +131,18 @@ class Job:
         """Shorter, and the same whether it comes from the checkout or a mirror."""
         return output.replace(f"{place.root}{os.sep}", "")
 
-    def _env(self) -> dict[str, str]:
+    def _env(self, root: Path, folder: Path) -> dict[str, str]:
         dropped = () if self.check.config.run else _NOT_FOR_PRESETS
         env = {name: v for name, v in self.project.env.items() if not name.startswith(dropped)}
-        own = {"PATH": self.tools.path} | self.tools.env_at(self.project.root)
-        return env | own | _TOOL_ENV | self.check.preset.env
+        env |= {"PATH": self.tools.path} | self.tools.env_at(root)
+        if name := self.check.preset.search_path:
+            env[name] = os.pathsep.join(filter(None, [env.get(name), str(folder)]))
+        return env | _TOOL_ENV | self.check.preset.env
 
     def _fill(self, word: str, place: Place, file: Path | None) -> str:
         if "{cache}" in word:
             name = folder_name(self.check.name, f"{self.check.name} {place.folder}")
-            return word.replace("{cache}", str(self.project.state / "checks" / name))
+            return word.replace("{cache}", str(scratch_folder(self.project, name)))
         if "{python}" in word:
             return word.replace("{python}", self.tools.python)
         return word.replace("{file}", self.name_of(file)) if file else word

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from tenter.hooks.checks import novelty
-from tenter.hooks.checks.formatting import formatted, replace_if_unchanged
+from tenter.hooks.checks import novelty, report
+from tenter.hooks.checks.formatting import formatted, replace_if_unchanged, rewritten
 from tenter.hooks.checks.job import Job
 from tenter.hooks.checks.model import Edit, Finding, Overlay, ToolError, View
 from tenter.hooks.checks.presets.preset import Linter
@@ -48,8 +48,12 @@ class Linting:
         found = self._linter.findings(self._job, View(files, self._work.overlay))
         preset = self._job.check.preset
         if waived := {"edit": preset.unfinished, "commit": preset.advisory}.get(self._work.moment):
-            found = [f for f in found if not re.match(waived, f"{f.code} {f.message}")]
-        return self.new_among(found)
+            found = [finding for finding in found if not _matches(waived, finding)]
+        new = self.new_among(found)
+        if not new and self._linter.reads_tree and (old := self._unparsable(found)):
+            error = report.list_findings(old, self._job.project, 1)
+            raise ToolError(f"it stops at an error that was there before: {error}")
+        return new
 
     def new_among(self, found: list[Finding]) -> list[Finding]:
         if not found or not self._work.new_only:
@@ -62,7 +66,19 @@ class Linting:
             self._earlier = self._baseline(found, edits)
         except ToolError:
             return novelty.on_edited_lines(found, edits)
-        return novelty.new_findings(found, self._earlier, edits)
+        new = novelty.new_findings(found, self._earlier, edits)
+        return self._less_uncovered(new, edits)
+
+    def _less_uncovered(self, new: list[Finding], edits: list[Edit]) -> list[Finding]:
+        """To mend a syntax error is not to cause all that it hid."""
+        if not (broken := {finding.path for finding in self._unparsable(self._earlier)}):
+            return new
+        own = {*novelty.on_edited_lines(new, edits), *self._unparsable(new)}
+        return [f for f in new if f in own or not (f.path in broken or self._linter.reads_tree)]
+
+    def _unparsable(self, findings: list[Finding]) -> list[Finding]:
+        pattern = self._job.check.preset.unparsable
+        return [finding for finding in findings if pattern and _matches(pattern, finding)]
 
     def _history(self) -> list[Edit]:
         """Every change that the baseline must undo, with the content that was just linted."""
@@ -112,20 +128,23 @@ class Linting:
         return f"{self._job.check.name} {self._job.folder}"
 
     def _fix(self, found: list[Finding]) -> bool:
-        paths = {finding.path for finding in found if finding.fixable}
-        fixed = [self._fix_file(edit) for edit in list(self._edits.values()) if edit.path in paths]
+        codes: dict[Path, set[str]] = {}
+        for finding in found:
+            if finding.fixable and finding.path in self._edits:
+                codes.setdefault(finding.path, set()).add(finding.code)
+        fixed = [self._fix_file(self._edits[path], codes[path]) for path in codes]
         return any(fixed)
 
-    def _fix_file(self, edit: Edit) -> bool:
+    def _fix_file(self, edit: Edit, codes: set[str]) -> bool:
         preset, content = self._job.check.preset, edit.after or b""
         if (
             not (preset.fixer and self._work.rewriting and edit.sure)
             or len(content) > _MAX_FIXED_BYTES
         ):
             return False
-        fix = functools.partial(preset.fixer.rewrite, self._job, edit.path)
-        was_clean = not any(old.fixable and old.path == edit.path for old in self._earlier)
-        if (fixed := formatted(content, None if was_clean else edit.before, fix)) == content:
+        fix = functools.partial(preset.fixer(codes).rewrite, self._job, edit.path)
+        fixed = rewritten(content, edit.before, fix, lambda: self._has_only_own_faults(edit.path))
+        if fixed == content:
             return False
         if preset.formatter:
             formatter = functools.partial(preset.formatter.rewrite, self._job, edit.path)
@@ -135,6 +154,17 @@ class Linting:
                 return False
         self._edits[edit.path] = structs.replace(edit, after=fixed)
         return True
+
+    def _has_only_own_faults(self, path: Path) -> bool:
+        """Never a notebook, all of whose JSON a fix writes anew."""
+        old = [finding for finding in self._earlier if finding.path == path]
+        is_shared = any(edit.foreign for edit in self._history() if edit.path == path)
+        had_faults = any(finding.fixable for finding in old) or self._unparsable(old)
+        return not (is_shared or had_faults or path.suffix == ".ipynb")
+
+
+def _matches(pattern: str, finding: Finding) -> bool:
+    return bool(re.match(pattern, f"{finding.code} {finding.message}"))
 
 
 def _digests(edits: list[Edit]) -> dict[str, str]:

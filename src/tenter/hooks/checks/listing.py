@@ -3,8 +3,28 @@
 import os
 from pathlib import Path
 
+from tenter.hooks.checks.presets.preset import Sign
 from tenter.project.project import Project
 from tenter.project.rebuildable import is_tool_folder
+
+_MAX_DEPTH = 3
+# Their configs belong to somebody else's code, or to no real code.
+_FOREIGN = {"vendor", "third_party", "fixtures", "__fixtures__", "testdata", "templates"}
+
+
+class Survey:
+    """The files near the top of a project, where its packages keep their configs."""
+
+    def __init__(self, project: Project) -> None:
+        self._root = project.root
+        self.folders: dict[str, list[str]] = {}  # by the name of a file in them
+        for *folders, name in (source.split("/") for source in source_names(project)):
+            if len(folders) <= _MAX_DEPTH and _FOREIGN.isdisjoint(folders):
+                self.folders.setdefault(name, []).append("/".join(folders))
+
+    def folders_with(self, signs: tuple[Sign, ...]) -> list[Path]:
+        found = ((sign, self._root / f) for sign in signs for f in self.folders.get(sign.name, ()))
+        return [folder for sign, folder in found if sign.is_in(folder)]
 
 
 def source_names(project: Project) -> list[str]:

@@ -16,6 +16,7 @@ from msgspec import Struct
 from tenter.files import Stamp, private_folder, stamp
 from tenter.hooks.checks.listing import source_names
 from tenter.hooks.checks.model import MAX_FILE_BYTES, Overlay
+from tenter.hooks.checks.scratch import scratch_folder
 from tenter.project.git import Git
 from tenter.project.project import Project
 from tenter.project.secrets import Secrets
@@ -39,7 +40,7 @@ def laid_out(project: Project, overlay: Overlay, *, whole: bool) -> Iterator[Pat
     """
     with contextlib.ExitStack() as held:
         for number in itertools.count():
-            slot = project.state / "checks" / f"{'whole' if whole else 'part'}-{number}"
+            slot = scratch_folder(project, f"{'whole' if whole else 'part'}-{number}")
             with contextlib.suppress(TimeoutError):
                 held.enter_context(locked(slot / "lock", timeout=0))
                 break

@@ -29,7 +29,7 @@ class Edit(Struct, frozen=True):
     after: bytes | None  # None for a deleted one
     sure: bool = True  # that the agent made it; if not, it is never rewritten
     held: bool = True  # False for a secret or huge file, whose content is left empty here
-    left: bytes | None = None  # as the agent left it, if somebody else has changed it since
+    foreign: frozenset[bytes] = frozenset()  # lines that others wrote after the agent's first
     origin: Path | None = None  # where `before` was, if the file has moved
 
 

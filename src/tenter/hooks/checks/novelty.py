@@ -74,9 +74,14 @@ def on_edited_lines(now: list[Finding], edits: Sequence[Edit]) -> list[Finding]:
 
 
 def without_others_lines(now: list[Finding], edits: Sequence[Edit]) -> list[Finding]:
-    later = [structs.replace(edit, before=edit.left) for edit in edits if edit.left is not None]
-    theirs = set(on_edited_lines(now, later))
-    return [finding for finding in now if finding not in theirs]
+    theirs = {
+        (edit.path, number)
+        for edit in edits
+        if edit.foreign
+        for number, line in enumerate((edit.after or b"").splitlines(), 1)
+        if line in edit.foreign
+    }
+    return [finding for finding in now if (finding.path, finding.line) not in theirs]
 
 
 def with_moves(edits: list[Edit]) -> list[Edit]:

@@ -1,11 +1,10 @@
 """Work out what a `git commit` will commit, or what differs from a commit, by reading alone."""
 
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tenter.effects.model import Commit
+from tenter.effects.vcs import Stage
 from tenter.hooks.checks.check import Check
 from tenter.hooks.checks.model import MAX_FILE_BYTES, Edit, Overlay
 from tenter.hooks.checks.novelty import with_moves
@@ -26,22 +25,24 @@ class Entry(NamedTuple):
 
 
 def pending_commit(
-    project: Project, commit: Commit, checks: Sequence[Check]
+    project: Project, stages: Sequence[Stage], checks: Sequence[Check], *, only: bool
 ) -> tuple[list[Edit], Overlay]:
-    """The commit's changes, and where its tree differs from the disk."""
+    """The changes that are committed after these stages, and where that differs from the disk."""
+    matches = [(stage, _matched(project, stage)) for stage in stages]
+    forced = {path: entry for _, found in matches for path, entry in found.items()}
     entries = {
         path: entry
-        for path, entry in _status(project, ()).items()
+        for path, entry in (forced | _status(project, *_STATUS)).items()
         if any(check.covers(path) for check in checks) and not path.is_symlink()
     }
     if not entries:
         return [], {}
-    from_disk = _taken_from_disk(project, commit, entries)
+    from_disk = _taken_from_disk(entries, matches, only=only)
     held = {path: entry for path, entry in entries.items() if _is_held(project, path)}
-    blobs = read_blobs(project, [b for e in held.values() for b in (e.head, e.staged) if b])
+    blobs = project.git.blobs({b for e in held.values() for b in (e.head, e.staged) if b})
     edits, overlay = [], {}
     for path, entry in entries.items():
-        blob = entry.head if commit.only else entry.staged
+        blob = entry.head if only else entry.staged
         if path in from_disk or (path not in held and blob != entry.head):
             edits.append(edit_on_disk(project, path, blobs.get(entry.head)))
         elif path in held:
@@ -64,7 +65,7 @@ def changed_since(project: Project, base: str, checks: Sequence[Check]) -> list[
     paths = {
         p: b for p, b in paths.items() if any(c.covers(p) for c in checks) and not p.is_symlink()
     }
-    blobs = read_blobs(project, [b for p, b in paths.items() if b and _is_held(project, p)])
+    blobs = project.git.blobs({b for p, b in paths.items() if b and _is_held(project, p)})
     edits = [edit_on_disk(project, path, blobs.get(blob)) for path, blob in paths.items()]
     return with_moves([edit for edit in edits if not edit.held or _differs(edit)])
 
@@ -75,19 +76,6 @@ def edit_on_disk(project: Project, path: Path, before: bytes | None) -> Edit:
     if not _is_held(project, path):
         return Edit(path, b"", b"", held=False)
     return Edit(path, before, path.read_bytes())
-
-
-def read_blobs(project: Project, ids: list[str]) -> dict[str, bytes]:
-    if not ids:
-        return {}
-    output = project.git.output("cat-file", "--batch", stdin="\n".join(set(ids)).encode())
-    blobs, position = {}, 0
-    while position < len(output):
-        start = output.index(b"\n", position) + 1
-        blob, _, *size = output[position:start].decode().split()
-        position = start + (int(size[0]) + 1 if size else 0)
-        blobs[blob] = output[start : position - 1]
-    return blobs
 
 
 def _is_held(project: Project, path: Path) -> bool:
@@ -104,24 +92,25 @@ def _differs(edit: Edit) -> bool:
     return edit.before != edit.after and edit.before != edit.after.replace(b"\r\n", b"\n")
 
 
-def _taken_from_disk(project: Project, commit: Commit, entries: dict[Path, Entry]) -> set[Path]:
-    added = _selected(project, commit.staged_all)
-    tracked = {path for path, entry in entries.items() if entry.is_tracked}
-    if commit.only:
-        return _selected(project, commit.only) & (tracked | added)
-    saved = {path for path, entry in entries.items() if entry.is_saved}
-    return saved | added | (_selected(project, commit.staged_tracked) & tracked)
+def _matched(project: Project, stage: Stage) -> dict[Path, Entry]:
+    ignored = ["--ignored"] * (stage.reach == "ignored")
+    return _status(project, "-C", stage.folder, *_STATUS, *ignored, "--", *stage.pathspecs)
 
 
-def _selected(project: Project, pathspecs: Sequence[Path]) -> set[Path]:
-    real = [Path(os.path.realpath(spec.parent), spec.name) for spec in pathspecs]
-    inside = [spec for spec in real if spec.is_relative_to(project.root)]
-    return set(_status(project, inside)) if inside else set()
+def _taken_from_disk(
+    entries: dict[Path, Entry], matches: list[tuple[Stage, dict[Path, Entry]]], *, only: bool
+) -> set[Path]:
+    """With `only`, the last stage is the commit's own, and nothing else goes in."""
+    known = {path for path, entry in entries.items() if entry.is_tracked}
+    known.update(*(found for stage, found in matches if stage.reach != "tracked"))
+    named = {path for _, found in (matches[-1:] if only else matches) for path in found}
+    saved = {path for path, entry in entries.items() if entry.is_saved and not only}
+    return saved | (named & known)
 
 
-def _status(project: Project, pathspecs: Sequence[Path]) -> dict[Path, Entry]:
+def _status(project: Project, *args: str | Path) -> dict[Path, Entry]:
     entries: dict[Path, Entry] = {}
-    for record in project.git.fields(*_STATUS, "--", *pathspecs):
+    for record in project.git.fields(*args):
         if record.startswith("1 "):
             _, states, _, head_mode, index_mode, _, head, index, name = record.split(" ", 8)
             entries[project.root / name] = Entry(
@@ -133,7 +122,7 @@ def _status(project: Project, pathspecs: Sequence[Path]) -> dict[Path, Entry]:
         elif record.startswith("u "):  # in conflict, so it must be added; the base is our side
             _, _, _, _, mode, _, _, _, ours, _, name = record.split(" ", 10)
             entries[project.root / name] = Entry(_blob(mode, ours), "", True, True)
-        elif record.startswith("? ") and not record.endswith("/"):
+        elif record.startswith(("? ", "! ")) and not record.endswith("/"):
             path = project.root / record[2:]
             entries[path] = entries.get(path, Entry())._replace(is_saved=False)
     return entries
@@ -148,6 +137,6 @@ def _not_merged_in(project: Project, edits: list[Edit]) -> Iterator[Edit]:
     theirs: set[Path] = set()
     if project.repo and (project.repo.git_dir / "MERGE_HEAD").exists():
         differing = project.git.fields("diff-index", "-z", "--name-only", "MERGE_HEAD", "--")
-        untracked = {path for path, entry in _status(project, ()).items() if not entry.is_tracked}
+        untracked = {p for p, entry in _status(project, *_STATUS).items() if not entry.is_tracked}
         theirs = {e.path for e in edits} - {project.root / name for name in differing} - untracked
     return (edit for edit in edits if edit.path not in theirs)

@@ -38,13 +38,13 @@ def _tasks(checks: Sequence[Check], edits: Sequence[Edit], moment: Moment) -> li
     for check in checks:
         packages: dict[Path | None, list[Edit]] = {}
         package_of = functools.cache(check.package_of)
-        for edit in edits:
-            if check.covers(edit.path):
-                packages.setdefault(package_of(edit.path.parent), []).append(edit)
-        if packages and check.preset.dependents and moment != "edit":
-            covered = [edit for own in packages.values() for edit in own]
-            for folder in check.preset.dependents(check.project, [edit.path for edit in covered]):
-                packages.setdefault(package_of(folder), covered)
+        covered = [edit for edit in edits if check.covers(edit.path)]
+        for edit in covered:
+            packages.setdefault(package_of(edit.path.parent), []).append(edit)
+        if covered and check.preset.dependents and moment != "edit":
+            users = check.preset.dependents(check.project, [edit.path for edit in covered])
+            marked = (f for f in map(package_of, users) if f and check.preset.marks(f))
+            packages |= dict.fromkeys(marked, covered)
         tasks += [Task(check, folder, own) for folder, own in packages.items() if folder]
     return tasks
 
@@ -141,7 +141,7 @@ def _shown(output: str, job: Job, work: Work) -> str:
 
 def _run_command(job: Job, command: Command, work: Work, edits: list[Edit]) -> str:
     recorder = work.rewriting if job.check.rewrites else None
-    edits = [edit for edit in edits if edit.sure or not recorder]
+    edits = [edit for edit in edits if edit.sure or not job.check.rewrites]
     view = View({edit.path: edit.after for edit in edits}, work.overlay)
     with recorder(view.paths) if recorder else contextlib.nullcontext():
         output = command.failure(job, view)

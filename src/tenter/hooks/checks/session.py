@@ -6,8 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
+from msgspec import structs
+
 from tenter.config.checks import Moment
 from tenter.hooks.changes import Change, Changes
+from tenter.hooks.checks.authorship import Authorship
 from tenter.hooks.checks.check import Check, checks_of
 from tenter.hooks.checks.model import Edit, Result, read_file
 from tenter.hooks.checks.novelty import with_moves
@@ -36,7 +39,7 @@ def work_on(
             work = Work(
                 moment=moment,
                 edits=edits,
-                history=functools.cache(functools.partial(_turn_edits, tracked, checks)),
+                history=functools.cache(functools.partial(_turn_edits, context, checks)),
                 rewriting=tracked.rewriting if moment == "edit" else None,
                 memory=context.session,
             )
@@ -89,8 +92,10 @@ def _by_checkout(project: Project, changes: list[Change]) -> Iterator[tuple[Proj
     yield from checkouts.values()
 
 
-def _turn_edits(changes: Changes, checks: list[Check]) -> list[Edit]:
-    return _edits(changes.in_turn(), checks)
+def _turn_edits(context: HookContext, checks: list[Check]) -> list[Edit]:
+    edits = _edits(context.cached(Changes).in_turn(), checks)
+    written = Authorship(context)
+    return [structs.replace(edit, foreign=written.by_others(edit)) for edit in edits]
 
 
 def _edits(changes: list[Change], checks: list[Check]) -> list[Edit]:
@@ -100,8 +105,7 @@ def _edits(changes: list[Change], checks: list[Check]) -> list[Edit]:
 
 
 def _edit(change: Change) -> Edit:
+    path = change.path
     if not change.held:
-        return Edit(change.path, b"", b"" if os.path.exists(change.path) else None, held=False)
-    now = read_file(change.path)
-    left = None if now == change.after else change.after
-    return Edit(change.path, change.before, now, sure=change.sure, left=left)
+        return Edit(path, b"", b"" if os.path.exists(path) else None, held=False)
+    return Edit(path, change.before, read_file(path), change.sure)

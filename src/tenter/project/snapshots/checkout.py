@@ -10,13 +10,13 @@ import os
 import re
 import shutil
 import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from tenter.caching import cached_property
 from tenter.files import private_folder, stamp, write_atomic
 from tenter.project.folders import Env
-from tenter.project.git import Git
+from tenter.project.git import Git, GitError
 from tenter.project.repo import Repo
 from tenter.project.snapshots.model import Version, look_at
 
@@ -136,16 +136,12 @@ class Checkout:
         done = self._git.run(args[0], "-r", "-z", "--name-only", *args[1:], env=self._env(""))
         return os.fsdecode(done.stdout).split("\0")[:-1]
 
-    def borrowed(self, blobs: list[str]) -> Iterator[bytes]:
+    def borrowed(self, blobs: list[str]) -> list[bytes]:
         """The content of those blobs that the repository still has."""
-        asked = "".join(f"{blob}\n" for blob in blobs).encode()
-        output = self._git.run("cat-file", "--batch", stdin=asked, env=self._env("")).stdout
-        start = 0
-        while (end := output.find(b"\n", start)) >= 0:
-            size, start = output[start:end].split()[-1], end + 1
-            if size.isdigit():
-                yield output[start : start + int(size)]
-                start += int(size) + 1
+        try:
+            return list(self._git.blobs(blobs, self._env("")).values())
+        except GitError:
+            return []
 
     def _set_up(self) -> None:
         file_mode = str(os.name == "posix").lower()

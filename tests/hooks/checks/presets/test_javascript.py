@@ -179,3 +179,16 @@ def test_a_runner_takes_related_tests_after_an_edit_and_all_on_stop(agent, runne
     assert "sum.test.js" in told
     assert "other.test.js" not in told
     assert "other.test.js" in agent.stop().reason
+
+
+def test_a_tool_keeps_to_the_packages_that_use_it(agent, box):
+    files = {
+        "old/package.json": '{"devDependencies": {"jest": "*", "prettier": "*"}}',
+        "new/package.json": '{"type": "module", "devDependencies": {"vitest": "*"}}',
+        "new/a.test.js": "import { test } from 'vitest';\ntest('a', () => {});\n",
+        "package.json": "{}",
+    }
+    agent.start(uses("prettier", "jest", "vitest"), files)
+    agent.write("new/b.js", "export const b = 'b'\n")
+    assert box.read("new/b.js") == "export const b = 'b'\n"
+    assert agent.stop().silent

@@ -72,3 +72,31 @@ def test_pytest_passes_with_no_tests_and_fails_on_a_broken_conftest(agent):
     assert agent.stop().silent
     agent.write("conftest.py", "import nope\n")
     assert "nope" in agent.stop().reason
+
+
+def test_an_old_error_that_stops_mypy_is_no_pass(agent, box):
+    agent.start(
+        uses("mypy"), {"mypy.ini": "[mypy]\n", "a.py": "import broken\n", "broken.py": "def (\n"}
+    )
+    _, batch = box.agent_writes("a.py", "import broken\n\nx: int = ''\n")
+    assert "broken.py:1" in batch.notice
+
+
+def test_pytest_on_stop_runs_in_the_packages_that_import_the_change(agent):
+    files = {
+        "app/pytest.ini": "[pytest]\npythonpath = ../lib\n",
+        "app/test_rate.py": "import rate\ndef test_rate(): assert rate.VAT == 19\n",
+        "lib/pyproject.toml": "",
+        "lib/rate.py": "VAT = 19\n",
+    }
+    agent.start(uses("pytest"), files)
+    agent.edit("lib/rate.py", "19", "7")
+    assert "pytest in app failed" in agent.stop().reason
+
+
+def test_pytest_finds_the_projects_modules_and_blames_one_that_exits(agent):
+    agent.start(uses("pytest"), {"tests/test_a.py": "import app\ndef test_a(): assert app.X\n"})
+    agent.write("app.py", "X = 1\n")
+    assert agent.stop().silent
+    agent.write("app.py", "raise SystemExit(1)\n")
+    assert "SystemExit" in agent.stop().reason

@@ -20,6 +20,7 @@ def test_shellcheck_reports_new_findings(agent):
         ("a.json", '{"a": "{{ x }}"\n// no\n}', 2),
         ("a.json", '\ufeff{"a": 1}\r\n', None),
         ("a.json", "[" * 100_000, None),
+        ("a.json", "1" * 5000, None),
         ("tsconfig.json", '{"a": "//",/* b */\n// c\n}', None),
         ("tsconfig.json", '{/* a\n*/"b" 1}', 2),
         ("a.yaml", "a: 1\n b: 2\n", 2),

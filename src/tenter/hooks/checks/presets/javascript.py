@@ -85,7 +85,7 @@ class _TypeScript:
         return list(dict.fromkeys(f for linter in linters for f in linter.findings(job, view)))
 
     def _native(self, config: str, number: int) -> TreeLinter:
-        incremental = ("--incremental", "--tsBuildInfoFile", f"{{cache}}-{number}")
+        incremental = ("--incremental", "--tsBuildInfoFile", f"{{cache}}/{number}")
         argv = ("tsc", "--noEmit", "--pretty", "false", *incremental, "-p", as_argument(config))
         return TreeLinter(argv, _TSC_LINES)
 
@@ -124,6 +124,7 @@ PRESETS = {
         ),
         on=("edit", "commit"),
         markers=_PRETTIER,
+        keeps_to_markers=True,
         evidence=_PRETTIER,
         formatter=Served("prettier.cjs", "prettier", "prettier"),
     ),
@@ -135,8 +136,9 @@ PRESETS = {
         needs_marker=True,
         evidence=_ESLINT,
         linter=_ESLINT_SERVER,
-        fixer=_ESLINT_SERVER,
+        fixer=lambda _: _ESLINT_SERVER,
         unfinished=r"\S*(no-unused-(?!expr)|prefer-const|no-useless-assignment)",
+        unparsable=" Parsing error",
         advisory=_WARNING,
     ),
     "biome": Preset(
@@ -144,6 +146,7 @@ PRESETS = {
         files=(*_JAVASCRIPT, *_TYPESCRIPT, *_DATA),
         on=("edit", "commit", "stop"),
         markers=_BIOME,
+        keeps_to_markers=True,
         evidence=_BIOME,
         formatter=Filter(
             ("biome", "format", "--stdin-file-path={file}"),
@@ -159,6 +162,7 @@ PRESETS = {
             reads_tree=False,
         ),
         unfinished=r"\S*(noUnused(?!Expr|Templ)|useConst)",
+        unparsable="parse ",
         advisory=_WARNING,
     ),
     "tsc": Preset(
@@ -177,7 +181,9 @@ PRESETS = {
         files=(*_CODE, "*.snap"),
         on=("stop",),
         markers=(*_JEST, Sign("package.json", '"jest')),
+        keeps_to_markers=True,
         evidence=_JEST,
+        dependents=_dependent_packages,
         tests=Suite(
             ("jest", "--ci", "--passWithNoTests"),
             ("jest", "--ci", "--passWithNoTests", "--findRelatedTests", "{files}"),
@@ -190,7 +196,9 @@ PRESETS = {
         files=(*_CODE, "*.snap"),
         on=("stop",),
         markers=(*_VITEST, Sign("package.json", '"vitest')),
+        keeps_to_markers=True,
         evidence=_VITEST,
+        dependents=_dependent_packages,
         env={"CI": "1"},  # or it writes missing snapshots, and calls that a pass
         tests=Suite(
             ("vitest", "run", "--passWithNoTests"),

@@ -56,16 +56,19 @@ class Preset(Struct, frozen=True, kw_only=True):
     program: str = ""  # that must be installed
     markers: tuple[Sign, ...] = ()  # the nearest folder with one is where the tool runs
     needs_marker: bool = False  # a file under none is left alone
+    keeps_to_markers: bool = False  # the same, but only if the project has one somewhere
     evidence: tuple[Sign, ...] = ()  # that a project uses the tool, for `init`
     env: dict[str, str] = {}
+    search_path: str = ""  # a variable to which the folder that it runs in is added
     formatter: Rewriter | None = None
     linter: Linter | None = None
-    fixer: Rewriter | None = None  # mends the findings that the linter calls fixable
+    fixer: Callable[[set[str]], Rewriter] | None = None  # for fixable findings with these codes
     tests: Tests | None = None
     # The other packages that a change to a file can break, which the gates check too.
     dependents: Callable[[Project, list[Path]], list[Path]] | None = None
     unfinished: str = ""  # a pattern for findings that the next edit may settle: "unused"
     advisory: str = ""  # and for those that the tool itself would let through at a commit
+    unparsable: str = ""  # and for those that hide the others, in their file or in the whole tree
 
     def marks(self, folder: Path) -> bool:
         return any(sign.is_in(folder) for sign in self.markers)

@@ -16,6 +16,7 @@ from tenter.hooks.checks.model import View
 from tenter.hooks.checks.presets.preset import Preset, Sign, signs
 from tenter.hooks.checks.programs import FileLinter, Filter, Lines, Reported, Suite, TreeLinter
 from tenter.process.run import Finished
+from tenter.project.project import Project
 
 _SOURCES = ("*.py", "*.pyi")
 _PACKAGE = signs("pyproject.toml", "setup.py", "setup.cfg")
@@ -38,17 +39,25 @@ _TEST_FILE = re.compile(r"test_(.+)\.py|(.+)_test\.py")
 _RUFF_UNUSED = r"(F401|F811|F84\d|F504|F52[23]|ARG\d+|B007|RUF059|RUF100|TCH?00[123]|PYI018)\b"
 _RUFF_CHECK = ("ruff", "check", "--force-exclude", "--no-cache")
 _RUFF_LINT = (*_RUFF_CHECK, "--no-fix", "--no-fix-only", "--output-format=json")
-# Ruff calls these safe, but they delete code that the agent has just written.
-_DELETING = ("F401", "F811", "F841", "F504", "F522", "F523", "RUF100", "PIE790", "PIE794", "ERA")
+# Layout, order and spelling. Among Ruff's other "safe" fixes, some delete code or change it.
+_HARMLESS = re.compile(
+    r"[EW][1-3]\d\d|E401|E703|E71[34]|W605|F541|I001|Q\d+|COM81[29]|D2\d\d|ISC001"
+    r"|RUF0(10|22|23)|UP0(06|07|17|32|34|35|37|39|45)"
+)
 
 
 def _ruff_findings(done: Finished) -> Iterator[Reported]:
     for found in json.loads(done.stdout):
         code = found["code"] or ""
         is_safe = (found["fix"] or {}).get("applicability") == "safe"
-        fixable = is_safe and not code.startswith(_DELETING)
+        fixable = is_safe and bool(_HARMLESS.fullmatch(code))
         line = found["location"]["row"]
         yield Reported(found["filename"], line, code, found["message"], fixable, found.get("cell"))
+
+
+def _ruff_fixer(codes: set[str]) -> Filter:
+    fixing = ("--fix-only", "--no-unsafe-fixes", f"--fixable={','.join(codes)}")
+    return Filter((*_RUFF_CHECK, *fixing, "--stdin-filename={file}"), unparsable="Failed to parse")
 
 
 def _pyright_findings(done: Finished) -> Iterator[Reported]:
@@ -61,6 +70,10 @@ def _pyright_findings(done: Finished) -> Iterator[Reported]:
 def _affected(job: Job, view: View) -> list[Path]:
     dependents = job.project.cached(ImportGraph).dependents(view.files)
     return [path for path in dependents if path.is_relative_to(job.folder)]
+
+
+def _importing_folders(project: Project, paths: list[Path]) -> list[Path]:
+    return list(dict.fromkeys(p.parent for p in project.cached(ImportGraph).dependents(paths)))
 
 
 def _mypy_files(job: Job, view: View) -> list[Path]:
@@ -121,6 +134,8 @@ def _related_tests(job: Job, view: View) -> list[Path]:
 
 
 _PYTEST_RUN = ("pytest", "-q", "--tb=short", "--maxfail=5", "-o", "cache_dir={cache}")
+# A module that exits when it is imported gives an internal error too.
+_PYTEST_BROKE = r"\A(?!(?s:.*)SystemExit)(?s:.*)^INTERNALERROR>|^ERROR: usage:|named '_?pytest'"
 
 PRESETS = {
     "ruff": Preset(
@@ -137,17 +152,9 @@ PRESETS = {
         linter=FileLinter(
             (*_RUFF_LINT, "--stdin-filename={file}"), (*_RUFF_LINT, "{files}"), _ruff_findings
         ),
-        fixer=Filter(
-            (
-                *_RUFF_CHECK,
-                "--fix-only",
-                "--no-unsafe-fixes",
-                f"--unfixable={','.join(_DELETING)}",
-                "--stdin-filename={file}",
-            ),
-            unparsable="Failed to parse",
-        ),
+        fixer=_ruff_fixer,
         unfinished=_RUFF_UNUSED,
+        unparsable="invalid-syntax|E999| SyntaxError",
     ),
     "mypy": Preset(
         program="mypy",
@@ -163,13 +170,16 @@ PRESETS = {
             ),
             _mypy_files,
         ),
+        dependents=_importing_folders,
         unfinished="unused-ignore",
+        unparsable="syntax ",
     ),
     "pyright": Preset(
         program="pyright",
         files=_SOURCES,
         on=("commit", "stop"),
         markers=_PYRIGHT,
+        dependents=_importing_folders,
         evidence=_PYRIGHT,
         env={"PYRIGHT_PYTHON_IGNORE_WARNINGS": "1"},  # or the PyPI wrapper looks for a new version
         linter=TreeLinter(
@@ -183,12 +193,14 @@ PRESETS = {
         on=("stop",),
         markers=(*_PYTEST, *_PACKAGE),
         evidence=(*_PYTEST, Sign("conftest.py")),
+        search_path="PYTHONPATH",  # as with `python -m pytest`
+        dependents=_importing_folders,
         tests=Suite(
             _PYTEST_RUN,
             (*_PYTEST_RUN, "{files}"),
             _related_tests,
             passing=(0, 5),  # 5: there are no tests
-            broken=r"^(INTERNALERROR>|ERROR: usage:)|No module named '_?pytest'",
+            broken=_PYTEST_BROKE,
         ),
     ),
 }

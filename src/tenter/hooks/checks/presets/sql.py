@@ -54,8 +54,9 @@ PRESETS = {
         needs_marker=True,
         evidence=_SQLFLUFF,
         linter=_SERVER,
-        fixer=_SERVER,
+        fixer=lambda _: _SERVER,
         unfinished="ST03|ST11|AL05",
+        unparsable="TMP|PRS|LXR",
     ),
     "dbt": Preset(
         program="dbt",
@@ -66,6 +67,7 @@ PRESETS = {
         evidence=_DBT_PROJECT,
         env=_DBT_ENV,
         linter=TreeLinter(("dbt", "parse", "--log-format", "json", *_DBT_PATHS), _dbt_errors),
+        unparsable=".",  # it stops at any error
     ),
     # This one uses the warehouse, so `init` never chooses it.
     "dbt-build": Preset(

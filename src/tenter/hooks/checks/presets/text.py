@@ -78,7 +78,7 @@ def _problem(path: Path, content: bytes) -> Problem:
     text = content.decode(json.detect_encoding(content), "replace")
     try:
         problem = parse(path, text) if parse and text.strip() else None
-    except RecursionError:
+    except (RecursionError, ValueError):  # Python's own limits on nesting and digits
         return None
     # A template need not parse until it is rendered. dbt's files must, and quote their Jinja.
     unquoted = re.sub(rf"{_STRING}|'[^'\n]*'", "", text) if problem else ""
@@ -98,6 +98,7 @@ PRESETS = {
             reads_tree=False,
         ),
         unfinished="SC2034|SC2317|SC2329",
+        unparsable="SC107[23]",
     ),
     "syntax": Preset(
         files=tuple(f"*{suffix}" for suffix in _PARSERS),

@@ -1,0 +1,37 @@
+"""What others wrote in the agent's files during its turn: the user, another session, or git."""
+
+import itertools
+
+from tenter.hooks.changes.turns import turn_steps
+from tenter.hooks.checks.model import Edit
+from tenter.hooks.checks.novelty import edited_lines
+from tenter.hooks.interface import HookContext
+from tenter.project.snapshots import Snapshots
+from tenter.project.snapshots.model import FileChange, same
+
+
+class Authorship:
+    def __init__(self, context: HookContext) -> None:
+        self._snapshots = context.project.cached(Snapshots)
+        self._own: dict[str, list[FileChange]] = {}
+        agent = context.event.agent_id
+        for step in turn_steps(context):
+            for change in step.files:
+                if change.owner in ("agent", "unsure") and (not agent or step.agent == agent):
+                    self._own.setdefault(change.path, []).append(change)
+
+    def by_others(self, edit: Edit) -> frozenset[bytes]:
+        """The lines that appeared between two of the agent's changes, or since its last."""
+        own, read = self._own.get(str(edit.path), []), self._snapshots.read
+        gaps = [
+            (read(one.after), read(following.before))
+            for one, following in itertools.pairwise(own)
+            if not same(one.after, following.before)
+        ]
+        gaps += [(read(last.after), edit.after) for last in own[-1:] if edit.held]
+        return frozenset(line for left, found in gaps for line in _added(left or b"", found or b""))
+
+
+def _added(before: bytes, after: bytes) -> list[bytes]:
+    lines = after.splitlines()
+    return [lines[number] for number in edited_lines(before, after)] if before != after else []

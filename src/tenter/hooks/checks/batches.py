@@ -1,0 +1,24 @@
+"""Whether a batch event will follow each call, as it does from the client.
+
+A session that has shown neither a prompt nor a batch is one whose events are fired one by one.
+"""
+
+import contextlib
+
+from msgspec import Struct
+
+from tenter.hooks.interface import HookContext
+
+
+class Batches(Struct):
+    expected: bool = False
+
+
+def are_expected(context: HookContext) -> bool:
+    return context.session.load(Batches).expected
+
+
+def expect(context: HookContext) -> None:
+    if not are_expected(context):
+        with contextlib.suppress(OSError):
+            context.session.save(Batches(expected=True))
