@@ -18,6 +18,9 @@ REFUSED = {
     "size": ("#" * 2_000_001, "longer than 2,000,000"),
     "braces": ("echo " + "{a,b}" * 40, "more than 100,000 words"),
     "arrays": ("a=(x);" + 'a+=("${a[@]}");' * 40, "more than 100,000 words"),
+    "evals": ("eval " * DEEP + "a", "more than 50,000 steps"),
+    "text": (f"a={'x' * 100_000}; echo " + "$a" * 200, "more than 10,000,000 characters"),
+    "slow condition": (f"[[ {'a' * 60}c =~ ^(a|aa)+$ ]]", "too slow"),
     "fork bomb": (":(){ :|:& };:", "without end"),
     "quote": ("ls\necho 'a", "' is never closed on line 2"),
     "block": ("if a; then b", "`fi` is missing"),
@@ -39,6 +42,10 @@ FOLLOWED = {
     "doubling": "a=xx;" + "a=$a$a;" * 60,
     "wildcards": f"case {'a' * 500} in *a*a*a*a*a*a*a*a*b) ;; esac",
     "slow regex": f"x=$(echo {'a' * 500} | grep -E '(a+)+b')",
+    "ambiguous regex": f"x=$(echo {'a' * 60}c | grep -E '(a|aa)+$')",
+    "huge regex": "x=$(echo a | grep -E '((a{999}){999}){999}')",
+    "long path": "mkdir -p " + "a/" * DEEP + "; touch " + "b/" * DEEP,
+    "no name": "cat a\0b \ud800; python -c '\ud800'; php8 -r '1;'",
     "recursion": "retry() { ./flaky || retry; }; retry",
 }
 
@@ -93,3 +100,9 @@ def test_a_long_loop_that_only_reads_is_followed_for_secret_files(box, head):
     assert len(effects) < 2_000
     assert not [effect for effect in effects if isinstance(effect, Unresolved)]
     assert Read(path=box.root / "d/z/.env", use="shown") in effects
+
+
+def test_what_is_slow_within_the_other_limits_is_cut_short(box, monkeypatch):
+    monkeypatch.setattr("tenter.effects.trace.MAX_SECONDS", -1)
+    [effect] = effects_of(box, "echo a;" * 100, Unresolved)
+    assert "seconds to follow" in effect.cause

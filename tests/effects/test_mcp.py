@@ -26,6 +26,8 @@ from tests.effects.verdicts import assert_passes, assert_stops, shop  # noqa: F4
         ("neo4j__write_cypher", {"query": "MATCH (n) DETACH DELETE n"}),
         ("ide__replace_text_in_file", {"pathInProject": "generated/client.py"}),
         ("desktop__start_process", {"command": "git reset --hard"}),
+        ("git__git_reset", {"repo_path": ".", "mode": "hard"}),
+        ("store__query", {"query": "delete from orders"}),
     ],
 )
 def test_is_stopped(shop, tool, arguments):
@@ -49,7 +51,16 @@ def test_is_stopped(shop, tool, arguments):
         ("filesystem__create_directory", {"path": "src/new"}),
         ("api__update_route", {"path": "/users/1"}),
         ("odd__run", {"command": 3, "path": None, "sql": {"a": [[]]}}),
+        ("git__git_reset", {"repo_path": "."}),
+        ("browser__navigate", {"url": "https://example.com/.env"}),
+        ("wiki__query", {"query": "delete from the cart does not work on mobile"}),
     ],
 )
 def test_passes(shop, tool, arguments):
     assert_passes(shop.pre(f"mcp__{tool}", arguments))
+
+
+@pytest.mark.parametrize("tool", ["WebFetch", "mcp__browser__navigate"])
+def test_a_file_url_is_a_read(shop, tool):
+    assert_stops(shop.pre(tool, {"url": f"{shop.root.as_uri()}/%2Eenv#top"}))
+    assert_passes(shop.pre(tool, {"url": f"{shop.root.as_uri()}/README.md"}))

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -52,6 +53,8 @@ Target = str | Path  # an argument as it was given, which keeps its marks, or a 
 Status = bool | None  # whether a command succeeds; None if only running it would tell
 
 _REBUILT = (is_tool_folder, is_build_folder, is_by_product)
+_IN_NO_NAME = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")  # the system calls refuse these
+_as_path = lru_cache(maxsize=64)(Path)  # a name is located several times, and parsing it is slow
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
 _SCREEN = ("/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2")
 
@@ -144,11 +147,11 @@ class Call(Struct, kw_only=True):
 
     def locate(self, target: Target) -> tuple[Path, str | None]:
         """The absolute path that an argument names, and the host that it is on."""
-        text = str(target).replace("\0", "")
+        text = _IN_NO_NAME.sub("", str(target))
         if self.host is None:
             if sys.platform == "win32":
                 text = re.sub(r"^/([a-zA-Z])(/|$)", r"\1:/", text)  # as Git Bash spells drives
-            return Path(self.disk.resolve(os.path.join(self.cwd, text))), None
+            return _as_path(self.disk.resolve(os.path.join(self.cwd, text))), None
         path = Path(os.path.normpath(self.cwd / text))
         for inside, here in self.mounts:
             if path.is_relative_to(inside):
@@ -286,8 +289,10 @@ class Call(Struct, kw_only=True):
             self.status = run_script(inner, text, args, options)
         return self.status
 
-    def step(self) -> AbstractContextManager[None]:
-        return self.trace.step(in_script=bool(self.via))
+    def step(self, cost: int = 1) -> AbstractContextManager[None]:
+        """Count one command, and what runs inside it, against the limits."""
+        self.trace.spend(cost, in_script=bool(self.via))
+        return self.trace
 
     @contextmanager
     def limited(self, code: str = "") -> Iterator[None]:
@@ -323,9 +328,9 @@ class Call(Struct, kw_only=True):
 
     def _candidates(self, target: Target) -> Sequence[Target]:
         """A name with an unknown part may be any that fits the rest."""
-        text = os.path.join(self.cwd, target)
-        if UNKNOWN not in text or self.host or self._is_anywhere(str(target)):
+        if UNKNOWN not in f"{self.cwd}{target}" or self.host or self._is_anywhere(str(target)):
             return [target]
+        text = os.path.join(self.cwd, target)
         pattern = escape_glob(text.replace(os.sep, "/")).replace(UNKNOWN, "*")
         if isinstance(target, str) and is_bulk(target):  # a glob that the unknown part kept whole
             pattern = pattern.replace("\\*", "*")

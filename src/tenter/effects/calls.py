@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tenter.effects.call import Call, start
 from tenter.effects.model import Effect
-from tenter.effects.paths import tool_path
+from tenter.effects.paths import tool_path, url_path
 from tenter.effects.streams import Stream
 from tenter.project.project import Project
 from tenter.protocol import tools
@@ -24,7 +24,8 @@ def effects_of(tool_input: tools.ToolInput, cwd: Path, project: Project) -> list
 def _follow(call: Call, given: tools.ToolInput) -> None:
     match given:
         case tools.BashInput() | tools.MonitorInput():
-            call.shell(given.command)
+            shell = call.env.get("CLAUDE_CODE_SHELL") or call.env.get("SHELL", "")
+            call.shell(given.command, options=["globstar"] if shell.endswith("zsh") else [])
         case tools.PowerShellInput():
             from tenter.effects.powershell.walk import run_powershell
 
@@ -41,6 +42,8 @@ def _follow(call: Call, given: tools.ToolInput) -> None:
             from tenter.effects.mcp import follow_mcp
 
             follow_mcp(call, given)
+        case tools.OtherInput(arguments={"url": str(url)}) if path := url_path(url):
+            call.read(tool_path(call, path), "shown")
 
 
 def _shows_lines(call: Call, given: tools.GrepInput) -> bool:

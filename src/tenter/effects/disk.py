@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -15,6 +15,11 @@ from tenter.effects.streams import FileContent, Stream
 
 Kind = Literal["file", "folder", "link", "other"]
 _MAX_LINKS = 40
+# A path with more parts or characters is taken as it is spelled, and as missing.
+_MAX_PARTS = 256
+_MAX_CHARS = 4096
+
+_split = lru_cache(maxsize=256)(os.path.split)  # the same folders come up for name after name
 
 
 class Made(Struct, frozen=True):
@@ -26,6 +31,9 @@ class Made(Struct, frozen=True):
     moved: bool = False  # the source is gone, so this is the only copy
 
 
+_MISSING = Made(None)
+
+
 class Disk:
     """It only ever reads. Paths are absolute, with no link before their last part."""
 
@@ -33,12 +41,14 @@ class Disk:
         self._made: dict[str, dict[str, Made]] = {}  # by folder, then name
         self._above: set[str] = set()  # those folders, and all that hold them
         self._real_path = cache(_real_path)  # for this one tool call
-        self._has_links = False
+        self._has_links = self._has_moves = False
         self._looked_at = 0
 
     def resolve(self, path: str, *, follow: bool = False) -> str:
         """Take out `..` and links, but for a link at the end unless `follow`."""
-        folder, name = os.path.split(path)
+        if _is_too_long(path):
+            return os.path.normpath(path)
+        folder, name = _split(path)
         if not follow and name not in ("", ".", ".."):
             return os.path.join(self.resolve(folder, follow=True), name)
         if not self._has_links:
@@ -118,7 +128,7 @@ class Disk:
         self._put(str(path), Made("file", content))
 
     def make_folder(self, path: str | Path) -> None:
-        for folder in reversed((Path(path), *Path(path).parents)):
+        for folder in () if _is_too_long(str(path)) else reversed((path, *Path(path).parents)):
             if self.kind(folder) is None:
                 self._put(str(folder), Made("folder"))
 
@@ -129,23 +139,28 @@ class Disk:
     def copy(self, source: str | Path, target: str | Path, *, moved: bool = False) -> None:
         source, target = str(source), str(target)
         made = self._find(source)
+        self._has_moves |= moved
         inside = {target + f[len(source) :]: dict(self._made[f]) for f in self._under(source)}
         self._put(target, Made(made.kind, made.content, made.source, moved or made.moved))
         for folder, entries in inside.items():
             self._folder(folder).update(entries)
 
     def remove(self, path: str | Path) -> None:
-        self._put(str(path), Made(None))
+        self._put(str(path), _MISSING)
 
     def moved_into(self, path: str | Path) -> list[Path]:
         """The real paths whose only copy is now at or under `path`."""
+        if not self._has_moves:
+            return []
         inside = (made for f in self._under(str(path)) for made in self._made[f].values())
         return [Path(m.source) for m in (self._find(str(path)), *inside) if m.moved and m.source]
 
     def _put(self, path: str, made: Made) -> None:
+        if _is_too_long(path):
+            return
         for inner in self._under(path):
             del self._made[inner]
-        folder, name = os.path.split(path)
+        folder, name = _split(path)
         self._folder(folder)[name] = made
 
     def _folder(self, path: str) -> dict[str, Made]:
@@ -162,19 +177,25 @@ class Disk:
 
     def _find(self, path: str) -> Made:
         """The kind "other" with a source means: ask the real disk there."""
+        if _is_too_long(path):
+            return _MISSING
         current = path
         while self._made:
-            folder, name = os.path.split(current)
-            if made := self._made.get(folder, {}).get(name):
+            folder, name = _split(current)
+            if folder in self._made and (made := self._made[folder].get(name)):
                 if current == path:
                     return made
                 if made.kind != "other" or not made.source:
-                    return Made(None)
+                    return _MISSING
                 return Made("other", source=made.source + path[len(current) :], moved=made.moved)
             if folder == current:
                 break
             current = folder
         return Made("other", source=path)
+
+
+def _is_too_long(path: str) -> bool:
+    return len(path) > _MAX_PARTS and (len(path) > _MAX_CHARS or path.count(os.sep) > _MAX_PARTS)
 
 
 def _real_path(path: str) -> str:

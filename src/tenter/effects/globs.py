@@ -2,36 +2,21 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from tenter.effects.limits import UnreadableError
+from tenter.effects.regexes import bracket_regex, compile_timed
 from tenter.effects.streams import gather
 
 if TYPE_CHECKING:
     from tenter.effects.call import Call
 
-POSIX_CLASSES = {
-    "alnum": "a-zA-Z0-9",
-    "alpha": "a-zA-Z",
-    "blank": r" \t",
-    "cntrl": r"\x00-\x1f",
-    "digit": "0-9",
-    "graph": "!-~",
-    "lower": "a-z",
-    "print": " -~",
-    "punct": r"!-/:-@\[-`{-~",
-    "space": r" \t\n\r\f\v",
-    "upper": "A-Z",
-    "word": r"\w",
-    "xdigit": "0-9a-fA-F",
-}
-_TOKEN = re.compile(r"\\.|[?*+@!]\(|\*+(?!\()|\[[!^]?+\]?+(?:\[:\w+:\]|\\.|[^\]])*+\]|.", re.S)
-_WILD = re.compile(r"(?:\\.|[^\\])*?(?:[*?]|\[.+\]|[+@!]\()", re.S)
+_TOKEN = re.compile(r"\\.|[?*+@!]\(|\*+(?!\()|\[[!^]?+\]?+(?:\[:\w+:\]|\\.|[^\]]){,256}+\]|.", re.S)
+_WILD = re.compile(r"(?:\\.|[^\\])*?(?:[*?]|\[.{1,256}\]|[+@!]\()", re.S)
+_GROUP = re.compile(r"[?*+@!]\(")
 _GROUP_ENDS = {"?(": ")?", "*(": ")*", "+(": ")+", "@(": ")"}
-_MAX_REPEATS = 3
 
 
 def escape_glob(text: str) -> str:
@@ -48,20 +33,25 @@ def is_glob(pattern: str) -> bool:
 
 def matches(pattern: str, text: str, *, fold: bool = False) -> bool:
     """Whether all of `text` fits. A `*` crosses slashes, as in `case` and `find -path`."""
-    return compile_glob(pattern, fold=fold).fullmatch(text) is not None
+    return _matcher(pattern, fold)(text)
 
 
 @lru_cache(maxsize=512)
-def compile_glob(pattern: str, *, fold: bool = False) -> re.Pattern[str]:
-    tokens = _TOKEN.findall(pattern)
-    extended = any(token in _GROUP_ENDS or token == "!(" for token in tokens)
-    if extended and sum(token[0] in "*+" for token in tokens) > _MAX_REPEATS:
-        raise UnreadableError(f"an extended pattern has more than {_MAX_REPEATS} wildcards")
+def _matcher(pattern: str, fold: bool) -> Callable[[str], bool]:
+    text = f"(?s{'i' * fold}){glob_regex(pattern)}"
+    if _GROUP.search(pattern) and (timed := compile_timed(text)):  # only groups can backtrack
+        return timed.fits
     try:
-        regex = _translate(tokens) if extended else _without_backtracking(tokens)
-        return re.compile(regex, re.S | (re.I if fold else 0))
+        compiled = re.compile(text)
     except re.error:
-        return re.compile(re.escape(unescape_glob(pattern)))
+        return unescape_glob(pattern).__eq__
+    return lambda name: compiled.fullmatch(name) is not None
+
+
+def glob_regex(pattern: str) -> str:
+    tokens = _TOKEN.findall(pattern)
+    extended = any(map(_GROUP.fullmatch, tokens))
+    return _translate(tokens) if extended else _without_backtracking(tokens)
 
 
 def _without_backtracking(tokens: list[str]) -> str:
@@ -77,7 +67,7 @@ def _translate(tokens: list[str]) -> str:
     parts: list[str] = []
     groups: list[tuple[str, int]] = []
     for position, token in enumerate(tokens):
-        if token in _GROUP_ENDS or token == "!(":
+        if _GROUP.fullmatch(token):
             groups.append((token, len(parts)))
         elif token == ")" and groups:
             opener, start = groups.pop()
@@ -96,17 +86,6 @@ def _translate(tokens: list[str]) -> str:
         else:
             parts.append(".*" if token[0] == "*" else "." if token == "?" else re.escape(token[-1]))
     return "".join(parts)
-
-
-def bracket_regex(bracket: str) -> str:
-    """`[![:digit:]_]` as Python spells it."""
-
-    def item(found: re.Match[str]) -> str:
-        return POSIX_CLASSES.get(found[1], "") if found[1] else re.escape(found[0][-1])
-
-    negated = bracket[1] in "!^"
-    inner = re.sub(r"\[:(\w+):\]|\\.|[^-]", item, bracket[1 + negated : -1], flags=re.S)
-    return f"[{'^' * negated}{inner.replace('--', r'-' + chr(92) + '-')}]"
 
 
 def expand_glob(
@@ -136,7 +115,7 @@ def _expand(call: "Call", pattern: str, dotglob: bool, globstar: bool) -> list[s
         if globstar and part == "**":
             found = [folder for prefix in found for folder in below(prefix)]
         elif is_glob(part):
-            fits = compile_glob(part).fullmatch
+            fits = _matcher(part, False)
             hidden_too = dotglob or part.startswith((".", "\\."))
             found = [
                 prefix + name + end

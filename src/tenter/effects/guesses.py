@@ -19,6 +19,7 @@ _CHANGES_NOTHING = re.compile(r"--(dry-?run|check|diff|help|list|stdout)(=true)?
 _NAMES_INPUT = re.compile(
     r"-[cer]|--[\w-]*(config|env|key|cert|rules?|schema|template|input|from).*"
 )
+_MAX_PATH = 1024
 _PATH = re.compile(r"[^=,{}\n*]*(/|\w\.[a-zA-Z]\w*$)[^=,{}\n*]*")
 
 
@@ -30,7 +31,7 @@ def named_outputs(args: Sequence[str]) -> Iterator[tuple[str, bool]]:
         option, equals, value = arg.partition("=")
         value = value if equals else following
         if _OUTPUT.fullmatch(option) and value[:1] not in ("", "-") and ":" not in value[2:]:
-            yield value, _PATH.fullmatch(value) is not None
+            yield value, len(value) < _MAX_PATH and _PATH.fullmatch(value) is not None
 
 
 def edited_operands(args: Sequence[str]) -> Iterator[str]:

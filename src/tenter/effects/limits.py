@@ -10,11 +10,27 @@ MAX_WORDS = 100_000  # that a command or an array expands to
 MAX_WALK = 100_000  # folder entries looked at, for globs and listings
 MAX_STREAM_CHARS = 10_000_000  # of a pipe whose content is followed; more is unknown
 MAX_FILE_BYTES = 1_000_000  # of a file or a value whose content is followed; more is unknown
+MAX_SECONDS = 4.0  # of CPU time, for whatever is slow within the other limits
+MAX_SCRIPT_SECONDS = 2.0  # after which script files are opaque
+MAX_MATCH_SECONDS = 0.25  # for one use of a regular expression
 
 
 class UnreadableError(Exception):
     """Input that is not valid, or is past a limit. The message is the cause."""
 
 
+class InvalidSyntaxError(UnreadableError):
+    """Another dialect of the language may yet accept it."""
+
+
+class SlowPatternError(UnreadableError):
+    """What a regular expression matches is unknown."""
+
+
 class TooManyFilesError(UnreadableError):
     """What has not been looked at by now is unknown."""
+
+
+def check_count(words: int) -> None:
+    if words > MAX_WORDS:
+        raise UnreadableError(f"it expands to more than {MAX_WORDS:,} words")

@@ -6,7 +6,7 @@ from typing import Any
 
 from tenter.effects.call import Call
 from tenter.effects.model import How, Opaque
-from tenter.effects.paths import tool_path
+from tenter.effects.paths import tool_path, url_path
 from tenter.effects.programs.databases.stores import cypher_query
 from tenter.effects.services import Teardown, Wipe
 from tenter.effects.sql.script import dialect_in, looks_like_sql, run_sql
@@ -33,11 +33,14 @@ _PATH_KEY = re.compile(
     r"(?!(project|repo|root|base|work\w*)_)(.*_)?((file)?paths?|files?|filename|dir|directory|folder)"
     r"(_in_project|_name)?|uri|target"
 )
+_URL_KEY = re.compile(r"(.*_)?urls?")
 _SOURCE_KEY = re.compile(r"(source|src|from|old)(_path|_file)?")
 _TARGET_KEY = re.compile(r"(destination|dest|dst|target|to|new)(_path|_file)?")
 _COMMAND_KEY = re.compile(r"(.*_)?(commands?|cmd|script)(_line)?")
 # With one of these, a path is in a repository or a bucket elsewhere.
 _ELSEWHERE = {"owner", "repo", "repository", "bucket", "project_id", "url"}
+_GIT_FLAGS = {"hard": "--hard", "force": "--force", "directories": "-d", "ignored": "-x"}
+_PROSE = re.compile(r"[A-Z]?[a-z]+(?: [\w'’,-]+){5,}[?.]?")
 _MAX_NESTING = 4
 
 
@@ -50,6 +53,8 @@ def follow_mcp(call: Call, given: McpInput) -> None:
         _commands(call, given, words)
         _services(call, given, words)
     _sql(call, given, words)
+    for path in filter(None, map(url_path, _strings(given.arguments, _URL_KEY))):
+        call.read(tool_path(call, path), "shown")
     if not _ELSEWHERE & given.arguments.keys():
         _files(call, given, words)
 
@@ -58,10 +63,9 @@ def _strings(value: Any, key: re.Pattern[str], depth: int = 0) -> Iterator[str]:
     """The text under keys that match, in nested objects and lists too."""
     if depth < _MAX_NESTING and isinstance(value, dict):
         for name, inner in value.items():
+            fits = key.fullmatch(re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name).lower())
             for item in inner if isinstance(inner, list) else [inner]:
-                if isinstance(item, str) and key.fullmatch(
-                    re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name).lower()
-                ):
+                if isinstance(item, str) and fits:
                     yield item
                 else:
                     yield from _strings(item, key, depth + 1)
@@ -78,7 +82,10 @@ def _sql(call: Call, given: McpInput, words: frozenset[str]) -> None:
         for query in _strings(given.arguments, key):
             cypher_query(call, query)
     elif words & _ABOUT_SQL or is_database or {"sql", "statement"} & given.arguments.keys():
-        run_sql(call, "\n;".join(filter(looks_like_sql, _strings(given.arguments, key))), dialect)
+        texts = filter(looks_like_sql, _strings(given.arguments, key))
+        may_be_prose = not is_database and words & _ABOUT_SQL == {"query"}
+        sql = (text for text in texts if not (may_be_prose and _PROSE.fullmatch(text)))
+        run_sql(call, "\n;".join(sql), dialect)
 
 
 def _commands(call: Call, given: McpInput, words: frozenset[str]) -> None:
@@ -88,6 +95,8 @@ def _commands(call: Call, given: McpInput, words: frozenset[str]) -> None:
     elif "dbt" in given.server.lower():
         targets = _strings(given.arguments, re.compile("target"))
         call.run(["dbt", given.tool.removeprefix("dbt_"), *(f"--target={t}" for t in targets)])
+    elif "git" in words | {given.server} and (action := words & {"reset", "clean", "push"}):
+        _git(call, given, min(action))
     elif words & (_RUNS | {"aws", "kubectl"}):
         folder = next(_strings(given.arguments, re.compile(r"cwd|work(ing)?_?dir(ectory)?")), ".")
         for command in _strings(given.arguments, _COMMAND_KEY):
@@ -95,6 +104,14 @@ def _commands(call: Call, given: McpInput, words: frozenset[str]) -> None:
         for code in _strings(given.arguments, re.compile("code")):
             is_node = words & {"js", "javascript", "node"}
             call.run(["node", "-e", code] if is_node else ["python", "-c", code])
+
+
+def _git(call: Call, given: McpInput, action: str) -> None:
+    flags = [flag for key, flag in _GIT_FLAGS.items() if given.arguments.get(key) is True]
+    flags += (f"--{mode.lstrip('-')}" for mode in _strings(given.arguments, re.compile("mode")))
+    names = _strings(given.arguments, re.compile("remote|branch|target|commit|ref"))
+    folder = next(_strings(given.arguments, re.compile("(repo_)?path|cwd")), ".")
+    call.child(cwd=tool_path(call, folder)).run(["git", action, *flags, *names])
 
 
 def _services(call: Call, given: McpInput, words: frozenset[str]) -> None:
@@ -111,7 +128,7 @@ def _services(call: Call, given: McpInput, words: frozenset[str]) -> None:
 
 def _files(call: Call, given: McpInput, words: frozenset[str]) -> None:
     def paths(key: re.Pattern[str]) -> list[str]:
-        return [tool_path(call, text.removeprefix("file://")) for text in _strings(arguments, key)]
+        return [tool_path(call, url_path(text) or text) for text in _strings(arguments, key)]
 
     arguments = given.arguments
     if words & {"move", "rename", "copy"} and (targets := paths(_TARGET_KEY)):

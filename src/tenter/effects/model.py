@@ -85,11 +85,9 @@ class RunDownload(Effect, frozen=True, kw_only=True):
 
 
 class Commit(Effect, frozen=True, kw_only=True):
-    """A `git commit`. It holds the index, with the working copies of some files laid over it."""
+    """A `git commit`. It holds the index, as the `Stage` effects before it leave that."""
 
     folder: Path  # where git runs
-    staged_all: tuple[Path, ...] = ()  # added first, untracked files under them too
-    staged_tracked: tuple[Path, ...] = ()  # added first, but only tracked files: -a, `add -u`
     only: tuple[Path, ...] = ()  # `git commit PATH`: these alone, whatever the index holds
 
 

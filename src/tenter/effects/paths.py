@@ -2,6 +2,7 @@
 
 import os
 import re
+from urllib.parse import unquote
 
 from tenter.effects.call import Call
 from tenter.effects.model import UNKNOWN
@@ -19,6 +20,12 @@ def tool_path(call: Call, spelled: str) -> str:
         is_inside = f"{text}/".lower().startswith(f"{here}/".lower())
         text = f".{text[len(here) :]}" if is_inside else f"/{text}"
     return derive(text, spelled)
+
+
+def url_path(url: str) -> str | None:
+    """The path that a `file:` URL names."""
+    found = re.match(r"(?:view-source:)?file:(?://(?:localhost)?(?:/(?=\w:))?)?([^?#]+)", url, re.I)
+    return unquote(found[1]) if found else None
 
 
 def looks_like_path(call: Call, text: str) -> bool:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tenter.caching import cached_property
-from tenter.effects.limits import MAX_STREAM_CHARS, TooManyFilesError
+from tenter.effects.limits import MAX_STREAM_CHARS, SlowPatternError, TooManyFilesError
 from tenter.effects.model import UNKNOWN
 
 Filter = Callable[[str], str]  # what a program makes of its whole input; UNKNOWN if it can't say
@@ -32,7 +32,7 @@ class Origin(Struct, frozen=True, kw_only=True):
         """Whether a line of `content`, or the value in one, is left after the filters."""
         left = content
         for step in self.filters:
-            filtered = step(left)
+            filtered = _apply(step, left)
             if UNKNOWN in filtered:
                 break
             left = filtered
@@ -64,6 +64,13 @@ NO_ORIGINS: Origins = frozenset()
 
 def _encode(_: str) -> str:
     return UNKNOWN
+
+
+def _apply(step: Filter, text: str) -> str:
+    try:
+        return step(text)
+    except SlowPatternError:
+        return UNKNOWN
 
 
 def _shows(line: str, text: str) -> bool:
@@ -168,7 +175,7 @@ class Stream:
     def _after(self, step: Filter) -> str:
         """In a listing, the names beside an unknown size or date can still be picked out."""
         has_columns = self.bulk and not re.search(f"(?m)(^|\0){UNKNOWN}($|\0)", self.text)
-        return step(self.text) if self.known or has_columns else UNKNOWN
+        return _apply(step, self.text) if self.known or has_columns else UNKNOWN
 
     def encoded(self) -> "Stream":
         """The same information, in a form that is not worked out: base64, an archive."""

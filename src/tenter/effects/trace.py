@@ -1,12 +1,13 @@
 """What has been found out so far about one tool call."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
 
 from tenter.effects.disk import Disk
 from tenter.effects.limits import (
     MAX_DEPTH,
+    MAX_SCRIPT_SECONDS,
     MAX_SCRIPT_STEPS,
+    MAX_SECONDS,
     MAX_STEPS,
     UNHURRIED_STEPS,
     UnreadableError,
@@ -15,6 +16,8 @@ from tenter.effects.model import Effect
 from tenter.effects.shell.syntax import Node
 from tenter.effects.streams import Stream
 from tenter.project.project import Project
+
+_STEPS_UNTIMED = 16  # reading the clock is a system call
 
 
 class Trace:
@@ -28,22 +31,29 @@ class Trace:
         self.variables: set[str] = set()  # the names of those that have been expanded
         self._steps = {False: 0, True: 0}
         self._depth = 0
+        self._start, self._seconds = time.thread_time(), 0.0
 
     @property
     def is_busy(self) -> bool:
         """Whether so many steps have been taken that loops and branches should be summed up."""
         return sum(self._steps.values()) > UNHURRIED_STEPS
 
-    @contextmanager
-    def step(self, *, in_script: bool = False) -> Iterator[None]:
-        """Count one command, and what runs inside it, against the limits."""
-        self._steps[in_script] += 1
+    def spend(self, steps: int, *, in_script: bool) -> None:
+        """Count work against the limits."""
+        before = self._steps[in_script]
+        self._steps[in_script] += steps
         if self._steps[in_script] > (MAX_SCRIPT_STEPS if in_script else MAX_STEPS):
             raise UnreadableError(f"it takes more than {MAX_STEPS:,} steps to follow")
+        if before // _STEPS_UNTIMED != self._steps[in_script] // _STEPS_UNTIMED:
+            self._seconds = time.thread_time() - self._start
+        if self._seconds > (MAX_SCRIPT_SECONDS if in_script else MAX_SECONDS):
+            raise UnreadableError(f"it takes more than {MAX_SECONDS:g} seconds to follow")
+
+    def __enter__(self) -> None:
+        """One level deeper."""
         if self._depth >= MAX_DEPTH:
             raise UnreadableError(f"it is nested more than {MAX_DEPTH} deep")
         self._depth += 1
-        try:
-            yield
-        finally:
-            self._depth -= 1
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1

@@ -16,25 +16,22 @@ from tenter.effects.streams import (
 )
 from tenter.project.credentials import credentials_in
 from tenter.project.secrets import Secrets
+from tenter.redact.names import is_secret_name
 
 if TYPE_CHECKING:
     from tenter.effects.call import Call
 
-_CREDENTIAL_NAME = re.compile(
-    r"(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PASS|PASSPHRASE|PAT|CREDENTIALS?|APIKEY)(_|$)"
-    r"|(API|ACCESS|PRIVATE|SECRET|SIGNING|ENCRYPTION|MASTER|LICENSE|ROLE|ACCOUNT|AUTH)_KEY(_|$)"
-    r"|^(PGPASSWORD|MYSQL_PWD|REDISCLI_AUTH|SSHPASS|(OPENAI|STRIPE|ANTHROPIC)_KEY)$"
+# In a script these are as often a counter, a loop's item or a switch.
+_EVERYDAY_NAME = re.compile(
+    r"PASS|KEY|SIG|AUTH|GOOGLE_APPLICATION_CREDENTIALS|(HAS|USE|SKIP)_.*|.*_(RATE|HELPER|DESCRIPTOR)"
 )
-_ABOUT_A_CREDENTIAL = re.compile(
-    r"_(FILE|PATH|DIR|ID|NAME|URL|URI|ARN|COUNT|LIMIT|TTL|TYPE|LENGTH|RATE|HELPER|DESCRIPTOR)$"
-    r"|^(GOOGLE_APPLICATION_CREDENTIALS|PASS)$|^(MAX|HAS|USE|NO|SKIP)_"
-)
+_NOTHING_SECRET = re.compile(r"(?i:true|false|yes|no|on|off|none)|\d{1,3}|(~|\.{,2})/[\w./-]*\.\w+")
 _ALL_VARIABLES = Credential(what="the environment", sample="")
 
 
 def is_credential(name: str, value: str = "") -> bool:
-    if _CREDENTIAL_NAME.search(name) and not _ABOUT_A_CREDENTIAL.search(name):
-        return value.lower() not in ("0", "1", "true", "false")
+    if name.isupper() and is_secret_name(name) and not _EVERYDAY_NAME.fullmatch(name):
+        return not _NOTHING_SECRET.fullmatch(value)
     return URL_PASSWORD.search(value) is not None
 
 
@@ -98,6 +95,9 @@ class Environment(Mapping[str, str]):
         if (own := self._own[name]) is None:
             raise KeyError(name)
         return own
+
+    def __contains__(self, name: object) -> bool:
+        return self._own[str(name)] is not None if name in self._own else name in self._inherited
 
     def __iter__(self) -> Iterator[str]:
         return (name for name in {**self._inherited, **self._own} if name in self)

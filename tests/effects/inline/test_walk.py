@@ -12,6 +12,8 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
 @each(r"""
     from shutil import rmtree as r; d = 'no' + 'tes'; r(f'./{d}')
     __import__('shutil').rmtree('src')
+    import os; os.execvp('rm', ['rm', '-rf', 'notes'])
+    import psycopg; c = psycopg.connect(); c.execute('delete from a'); c.commit(); c.rollback()
     import os, glob; [os.remove(f) for f in glob.glob('src/*.py')]
     from pathlib import Path
         for p in Path('.').rglob('*.csv'):
@@ -80,6 +82,8 @@ def test_python_is_stopped(shop, text):
 
 @each(r"""
     print("import shutil; shutil.rmtree('src')")
+    import psycopg; c = psycopg.connect(); c.execute('delete from a'); c.rollback()
+    df.drop(); spark.table('a').na.drop()
     import shutil
         def never():
             shutil.rmtree('src')
@@ -122,6 +126,7 @@ def test_python_is_stopped(shop, text):
     import sqlalchemy as sa; session.execute(sa.delete(Order).where(Order.id == 1))
     import pandas as pd; pd.to_datetime('2024.01'); api.save('/users/1'); out.write('/etc/hosts')
 """)
+@pytest.mark.filterwarnings("ignore:invalid escape")
 def test_python_passes(shop, text):
     assert_passes(run_code(shop, "python3", text))
 

@@ -12,6 +12,8 @@ from tests.effects.following import effects_of
         ("tar xzf old.tar.gz", ["src/a"]),
         ("tar -xf old.tar.gz --strip-components=1 -C other", ["other/a"]),
         ("unzip -o old.zip", ["src/a"]),
+        ("7z x -y old.zip", ["src/a"]),
+        ("7z l old.zip; 7z x -aos old.zip", []),
         ("unzip old.zip; tar -xkf old.tar.gz; tar tf old.tar.gz; tar xf src/a", []),
     ],
 )

@@ -5,6 +5,13 @@ from tests.effects.verdicts import assert_passes, assert_stops, each, shop  # no
 @each(r"""
     tofu destroy -target=aws_instance.web
     terragrunt run-all destroy
+    git diff | patch -R -p1
+    npm version patch --no-commit-hooks
+    keytool -delete -alias shop -cacerts
+    rclone moveto generated/client.py a.py
+    unar -o ~/Documents a.rar
+    ruby -pe '' .env
+    perl -e 'print while <>' .env
     pulumi -C infra destroy --yes
     npx cdk destroy --all
     npx serverless remove --stage dev
@@ -52,6 +59,8 @@ def test_teardowns_are_stopped(shop, text):
 @each(r"""
     terraform plan -destroy -out destroy.tfplan
     terraform destroy -help
+    rclone copy src /tmp/copy
+    ruby -ne 'puts $_' README.md
     terraform apply -auto-approve
     pulumi destroy --preview-only
     kubectl delete pod web-1 -n shop

@@ -24,6 +24,8 @@ again:
 \t$(MAKE) -C sub
 a.in:
 \trm never
+drop-%: %.in
+\trm $*.db $<
 loop: loop
 \t$(MAKE) loop
 """
@@ -37,6 +39,7 @@ TIDIED = ["sub/tidy.tmp", "shared", "made"]
         ("make -j 4 clean", [*TIDIED, "build", "none", "a.log"]),
         ("make clean DEEP=1 OUT=o", [*TIDIED, "o", "cache", "a.log"]),
         ("OUT=e make tidy clean", [*TIDIED, "e", "none", "a.log"]),
+        ("make drop-a drop-b", ["a.db", "a.in"]),
         ("make again", ["sub/inner"]),
         ("make -f sub/Makefile", ["inner"]),
         ("make -n clean; make a.in loop missing", []),

@@ -18,6 +18,7 @@ def lost(sql, dialect=None):
     DROP MATERIALIZED VIEW daily
     drop database shop with (force)
     drop owned by app
+    merge into orders using old on true when matched then delete
     DROP /* why */ SCHEMA public CASCADE; CREATE SCHEMA public
     truncate only orders
     select 1 truncate table dbo.orders

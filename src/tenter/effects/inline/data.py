@@ -20,6 +20,7 @@ _LOSSES: tuple[tuple[str, Loss], ...] = (
     (r"objects(\.(all|filter)\(\))?\.update\(.*|query(\(\.*\))?\.update\(.*", "update-all"),
 )
 _WHOLE = [(re.compile(rf"\.(?:{chain})$", re.IGNORECASE), loss) for chain, loss in _LOSSES]
+_DATA_FRAME = re.compile(r"(pandas|polars|pyspark|spark|dask|df)\b.*\.drop\(\)|.*\.na\.drop")
 _KNEX_TABLE = re.compile(r"(knex|db)(\(\.*\))+\.(del|delete|truncate)\(\)")
 # A SQLAlchemy statement with no `where`.
 _UNFILTERED = re.compile(r"(?:.*\.)?(?:(delete)\(\.*\)|update\(\.*\)\.values\(\.*\))")
@@ -42,7 +43,7 @@ def judge_method(site: Site) -> None:
         loss = "drop"
     elif method == "execute" and args and (statement := _UNFILTERED.fullmatch(args[0].name)):
         loss = "delete-all" if statement[1] else "update-all"
-    if loss:
+    if loss and not _DATA_FRAME.match(chain):
         databases = (value.database for value in (*site.args, *site.keywords.values()))
         database = next(filter(None, databases), None) or Database(site.call, None)
         database.report(loss, ".".join(site.name.replace("...", "").split(".")[-3:]) + "()")
@@ -79,6 +80,11 @@ def _execute(site: Site) -> Value | None:
     return Value(name=f"{site.name}(...)", database=owner.database)
 
 
+def _roll_back(site: Site) -> None:
+    for database in () if site.walk.may_commit else site.walk.databases:
+        database.roll_back()
+
+
 FUNCTIONS = by_name(
     {
         "sqlite3.connect aiosqlite.connect duckdb.connect better-sqlite3 sqlite3.Database "
@@ -87,6 +93,7 @@ FUNCTIONS = by_name(
         "sqlalchemy.create_engine sqlmodel.create_engine": _open_url,
         "*.execute *.executescript *.executemany *.exec_driver_sql *.exec *.query *.sql *.run "
         "*.prepare *.raw *.unsafe *.$executeRaw *.$executeRawUnsafe *.$queryRawUnsafe": _execute,
+        "*.rollback": _roll_back,
         "*.execute_command": lambda s: redis_command(s.call, [arg.text for arg in s.args[1:]]),
     }
 )

@@ -2,8 +2,9 @@
 
 import re
 
+from tenter.effects.limits import SlowPatternError
 from tenter.effects.model import UNKNOWN
-from tenter.effects.regexes import compile_regex
+from tenter.effects.regexes import Regex, compile_regex
 
 _MAX_TEXT = 10_000
 _MAX_LINE = 500
@@ -14,23 +15,25 @@ def found(pattern: str, text: str) -> str:
     regex = _for_lines(pattern, text)
     if regex is None:
         return UNKNOWN
-    matches = (match for line in text.split("\n") for match in regex.findall(line))
-    return "\n".join(match if isinstance(match, str) else " ".join(match) for match in matches)
+    matches = (match for line in text.split("\n") for match in regex.matches(line))
+    return "\n".join(" ".join(match.groups("")) if regex.groups else match[0] for match in matches)
 
 
 def substituted(pattern: str, replacement: str, text: str) -> str:
     """A group may be spelled `\\1`, as in Python, or `$1`, as in JavaScript and PowerShell."""
+    from regex import error
+
     regex = _for_lines(pattern, text)
     if regex is None or len(replacement) > _MAX_LINE:
         return UNKNOWN
     template = re.sub(r"\$(\d)", r"\\g<\1>", replacement).replace("$&", r"\g<0>")
     try:
-        return "\n".join(regex.sub(template, line) for line in text.split("\n"))
-    except (re.error, IndexError):
+        return "\n".join(regex.replace(template, line)[0] for line in text.split("\n"))
+    except (error, IndexError, SlowPatternError):
         return UNKNOWN
 
 
-def _for_lines(pattern: str, text: str) -> re.Pattern[str] | None:
+def _for_lines(pattern: str, text: str) -> Regex | None:
     is_short = len(text) <= _MAX_TEXT and max(map(len, text.split("\n"))) <= _MAX_LINE
     spans_lines = "\\n" in pattern.replace("[^\\n", "") or "(?s" in pattern
     return compile_regex(pattern) if is_short and not (spans_lines or UNKNOWN in text) else None

@@ -61,6 +61,12 @@ def _start(site: Site) -> Value:
     return Value("str", output.text, fields={"stdout": output})
 
 
+def _replace_process(site: Site) -> None:
+    """The first of the arguments is only the name under which the program runs."""
+    words = [w.text for arg in site.args for w in (arg.items if arg.kind == "list" else [arg])]
+    site.call.run([*words[:1], *words[2:]])
+
+
 def _runs(*command: str) -> Function:
     def function(site: Site) -> None:
         site.call.run([*command, *(arg.text for arg in site.args[:1])])
@@ -110,6 +116,7 @@ FUNCTIONS = by_name(
         "os.system os.popen subprocess.run subprocess.call subprocess.check_call "
         "subprocess.check_output subprocess.Popen subprocess.getoutput child_process.exec "
         "child_process.execFile child_process.spawn Bun.spawn Bun.$ bun.$ zx.$ execa.execa": _start,
+        "os.execl os.execlp os.execv os.execvp": _replace_process,
         "django.core.management.call_command call_command": _runs("manage.py"),
         "alembic.command.downgrade": _runs("alembic", "downgrade"),
         "os.kill process.kill": _runs("kill", "-9"),

@@ -3,6 +3,7 @@
 import ast
 import os
 import re
+import warnings
 from collections.abc import Sequence
 
 from tenter.effects.call import Call
@@ -12,9 +13,10 @@ from tenter.effects.limits import MAX_SCRIPT_CHARS, UnreadableError
 from tenter.effects.model import UNKNOWN
 
 _MAX_BAD_LINES = 10
-# Python warns on stderr of an escape that it does not know, such as "\d", and keeps it as it is.
-_ODD_ESCAPE = re.compile(r"""(\\[\\\n'"abfnrtvxuUN0-7])|\\""")
-_RAW_OR_NOT = re.compile(r"""(\b[rR][bBfF]?(?:'[^'\n]*'|"[^"\n]*"))|""" + _ODD_ESCAPE.pattern)
+_NAME = "<followed>"
+
+# The parser warns on stderr of such things as "\d" and `1if`.
+warnings.filterwarnings("ignore", module=_NAME)
 
 
 def run_python(call: Call, source: str, argv: Sequence[str] = ("-c",), file: str = "") -> None:
@@ -57,11 +59,10 @@ def _run(walk: Walk, source: str, names: dict[str, Value]) -> None:
 
 def _parse_python(source: str) -> list[ast.stmt]:
     """A line that this Python refuses is left out: the one that runs it may be newer."""
-    source = _RAW_OR_NOT.sub(lambda found: found[1] or found[2] or "\\\\", source)
-    lines = source.replace("\0", "").split("\n")
+    lines = source.encode(errors="replace").decode().replace("\0", "").split("\n")
     for _ in range(_MAX_BAD_LINES):
         try:
-            return ast.parse("\n".join(lines)).body
+            return ast.parse("\n".join(lines), _NAME).body
         except SyntaxError as error:
             at = min(error.lineno or 1, len(lines)) - 1
             lines[at] = _readable(lines[at])

@@ -1,6 +1,7 @@
 """Follow the statements that a program would really run."""
 
 import ast
+import re
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,6 +23,10 @@ _MAX_RECURSION = 3
 # A loop that destroys nothing is followed for so many turns or steps, whichever lasts longer.
 _SAMPLE_TURNS = 8
 _SAMPLE_NODES = 2_000
+# With one of these, a `rollback()` may not be reached, or may come too late.
+_MAY_COMMIT = re.compile(
+    r"(?i)commit|isolation_level|executescript|duckdb|\b(if|with|except|catch)\b"
+)
 
 
 class Walk:
@@ -35,6 +40,7 @@ class Walk:
         self.mocked = {"fakeredis", "mongomock"}  # names under which nothing real happens
         self.files_read: set[str] = set()
         self.scope: Scope = ChainMap()
+        self.may_commit = False
         self._nodes = 0
         self._active: list[ast.AST] = []
         self._destroying: dict[ast.AST, bool] = {}
@@ -42,6 +48,7 @@ class Walk:
 
     def run(self, source: str) -> None:
         self.may_destroy |= library.DESTRUCTIVE.search(source) is not None
+        self.may_commit |= _MAY_COMMIT.search(source) is not None
         self.block(self._parse(source))
 
     def block(self, body: Sequence[ast.stmt]) -> ast.stmt | None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from tenter.effects.globs import matches
 from tenter.effects.limits import MAX_FILE_BYTES
 from tenter.effects.model import UNKNOWN
-from tenter.effects.regexes import compile_regex
+from tenter.effects.regexes import Regex, compile_regex
 from tenter.effects.streams import Stream, concatenate
 
 NOTHING = Stream("")
@@ -81,7 +81,7 @@ _PATH_PARTS: dict[str, Callable[[str], str]] = {
 }
 
 
-def _regex(pattern: str) -> re.Pattern[str] | None:
+def _regex(pattern: str) -> Regex | None:
     return compile_regex(pattern.replace("\\\\", "/"), fold=True)  # paths have slashes here
 
 
@@ -96,7 +96,7 @@ def compare(operator: str, left: Stream, right: Stream) -> bool | None:
     elif name in ("like", "notlike"):
         holds = matches(pattern.replace("\\", "/"), subject)
     elif name in ("match", "notmatch") and (regex := _regex(word(right))):
-        holds = regex.search(subject[:300]) is not None
+        holds = regex.occurs_in(subject)
     else:
         return None
     return holds != name.startswith("n")

@@ -20,6 +20,14 @@ _TAR_VALUED = (
 )
 _SUFFIXES = {"gzip": ".gz", "pigz": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst"}
 _UNPACKERS = {"gunzip": ".gz", "bunzip2": ".bz2", "unxz": ".xz", "unzstd": ".zst"}
+_EXTRACTORS = {
+    "aunpack": "-X --extract-to",
+    "cabextract": "-d --directory",
+    "cpio": "-D --directory",
+    "ouch": "-d --dir",
+    "unar": "-o",
+    "unsquashfs": "-d",
+}
 _MAX_LISTED_BYTES = 20 * MAX_FILE_BYTES  # a tar must be unpacked to be listed
 
 
@@ -39,6 +47,8 @@ def tar(call: Call) -> None:
         members = options.operands or _members(call, archive)
         names = ["/".join(n.split("/")[int(depth[:4]) :]) for n in members if depth.isdecimal()]
         _unpack(inside, [] if options.has("-k --keep-old-files --skip-old-files") else names)
+    elif options.has("--delete -A --concatenate"):
+        call.write(archive, "edit")
     else:
         call.print(UNKNOWN)
 
@@ -74,6 +84,34 @@ def unzip(call: Call) -> None:
         _unpack(call.child(cwd=options.value("-d")), replaced)
 
 
+def seven_zip(call: Call) -> None:
+    """And rar, whose commands are the same letters."""
+    options = parse_options(call.args, clusters=False)
+    action, archive, *names = (*options.operands, "", "")
+    folder = next((derive(arg[2:], arg) for arg in call.args if arg.startswith("-o")), None)
+    if "rar" in call.name:
+        folder = next((name for name in names if name.endswith("/")), None)
+    if action in ("a", "u"):
+        _pack(call, archive, concatenate(call.read(name) for name in names if name))
+        for name in names if options.has("-sdel -df") else ():
+            call.delete(name, recursive=True)
+    elif action in ("x", "e") and not options.has("-so"):
+        replaces = action == "x" and options.has("-y -aoa -o+")
+        _unpack(call.child(cwd=folder), _members(call, archive) if replaces else [])
+    elif action in ("d", "rn"):
+        call.write(archive, "edit")
+    else:
+        call.print(call.read(archive).encoded() if action in ("x", "e", "p") else UNKNOWN)
+
+
+def extractor(folder_options: str, call: Call) -> None:
+    """One that is known only by the option that names the folder which it fills."""
+    if folder := parse_options(call.args, folder_options).value(folder_options):
+        _unpack(call.child(cwd=folder), [])
+    else:
+        call.opaque()
+
+
 def compressor(suffix: str, call: Call) -> None:
     options = parse_options(call.args, "-S --suffix -T -o")
     unpacks = call.name in _UNPACKERS or options.has("-d --decompress")
@@ -86,8 +124,12 @@ def compressor(suffix: str, call: Call) -> None:
             target = derive(name.removesuffix(suffix) if unpacks else name + suffix, name)
             if options.has("-k --keep") or suffix == ".zst":
                 call.write(options.value("-o") or target, content=call.read(name).encoded())
+                if options.has("--rm"):
+                    call.delete(name, moved_to=call.path(target))
             elif call.kind(name) != "folder":
                 move(call, name, target)
+            else:
+                call.opaque()
 
 
 def _pack(call: Call, archive: str, content: Stream) -> None:
@@ -118,7 +160,7 @@ def _members(call: Call, archive: str) -> list[str]:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as zipped:
                 return zipped.namelist()
-        with tarfile.open(path) as packed:
+        with tarfile.open(path, "r|*") as packed:
             early = takewhile(
                 lambda member: member.offset + member.size < _MAX_LISTED_BYTES, packed
             )
@@ -130,6 +172,8 @@ def _members(call: Call, archive: str) -> list[str]:
 PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(("tar", "gtar", "bsdtar"), tar),
     **{name: partial(compressor, suffix) for name, suffix in (_SUFFIXES | _UNPACKERS).items()},
+    **dict.fromkeys(("7z", "7za", "7zr", "7zz", "rar", "unrar"), seven_zip),
+    **{name: partial(extractor, options) for name, options in _EXTRACTORS.items()},
     "zip": zip_,
     "unzip": unzip,
 }

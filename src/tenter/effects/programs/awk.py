@@ -19,11 +19,11 @@ _STRING = re.compile(r'"(?:\\.|[^"\\])*"')
 _USED = re.compile(
     r"(?<!length\()\$[\w(]\w*+(?!\s*[=!]=)|print(?=\s*[;}>|])|\}\s*1|^[^{}]*$|\uffff"
 )
-_MAY_WRITE = re.compile(r"system|\bprintf?\b[^;{}]*[>|]|\|\s*getline|\uffff")
+_MAY_WRITE = re.compile(r"system|\bprintf?\b[^;{}]{,400}[>|]|\|\s*getline|\uffff")
 _SYSTEM = re.compile(r"system\s*\(((?:\"(?:\\.|[^\"\\])*\"|[^()\"])*+)\)")
 _INPUT_FILE = re.compile(r'getline[\w\s]*<\s*"([^"]+)"')
 _VARIABLE = re.compile(r'ENVIRON\["(\w+)"\]')
-_OUTPUT_FILE = re.compile(r'\bprintf?\b[^;{}>]*(>>?)\s*"([^"]+)"')
+_OUTPUT_FILE = re.compile(r'\bprintf?\b[^;{}>]{,400}+(>>?)\s*"([^"]+)"')
 
 
 def awk(call: Call) -> None:
@@ -68,7 +68,7 @@ def _output(source: Stream, program: str, divider: str) -> Stream:
             if (
                 not (pattern and selector)
                 or UNKNOWN in line
-                or bool(pattern.search(line)) != bool(selector[1])
+                or pattern.occurs_in(line) != bool(selector[1])
             ):
                 yield _evaluate((rule[2] or "").strip() or "$0", line, divider)
 

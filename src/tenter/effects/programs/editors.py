@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tenter.effects.call import Call, Program
 from tenter.effects.model import UNKNOWN
 from tenter.effects.options import parse_options
+from tenter.effects.programs.git.working import report_reversal
 from tenter.effects.programs.readers import inputs
 
 _DRY = "--check --diff --check-only --dry-run --list-different --test"
@@ -73,10 +74,12 @@ def patch(call: Call) -> None:
     options = parse_options(call.args, "-p --strip -i --input -d --directory -o --output -F -r -z")
     if options.has("--dry-run --check"):
         return
-    text = inputs(call, options.values("-i --input") or options.operands[1:2]).text
+    changes = inputs(call, options.values("-i --input") or options.operands[1:2])
+    if options.has("-R --reverse"):
+        report_reversal(call, changes)
     depth = options.value("-p --strip") or ""
     names = options.values("-o --output") or options.operands[:1]
-    for old, new in [] if names else _PATCHED.findall(text):
+    for old, new in [] if names else _PATCHED.findall(changes.text):
         parts = (old if new == "/dev/null" else new).split("/")
         names.append("/".join(parts[int(depth[:4]) :]) if depth.isdecimal() else parts[-1])
     for name in names:

@@ -17,8 +17,7 @@ def rm(call: Call) -> None:
         len(name) > 2 and "--recursive".startswith(name) for name, _ in options.given
     )
     for name in () if options.has(_HELP) else options.operands:
-        is_folder = not call.host and call.disk.kind(call.path(name), follow=False) == "folder"
-        if recursive or not is_folder:
+        if recursive or call.host or call.disk.kind(call.path(name), follow=False) != "folder":
             call.delete(name, recursive=recursive)
 
 

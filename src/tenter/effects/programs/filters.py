@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 
 from tenter.effects.call import Call, Program
-from tenter.effects.globs import POSIX_CLASSES
 from tenter.effects.model import UNKNOWN
 from tenter.effects.options import parse_options
 from tenter.effects.programs.readers import inputs
+from tenter.effects.regexes import POSIX_CLASSES
 from tenter.effects.shell.escapes import unescape
 from tenter.effects.streams import Filter
 

@@ -198,7 +198,7 @@ class _Finder:
                 return matches(value, entry.name, fold=fold)
             case "-regex":
                 regex = compile_regex(re.sub(r"\\([()|])", r"\1", value), fold=fold)
-                return regex and bool(regex.fullmatch(entry.name))
+                return regex.fits(entry.name) if regex else None
             case "-type":
                 return entry.kind in [_KINDS.get(letter) for letter in value.split(",")]
             case "-empty" if entry.kind == "folder":

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from tenter.effects.call import Call, Program
 from tenter.effects.options import parse_options
@@ -92,10 +93,9 @@ def _script(call: Call, argv: Sequence[str], runner: Runner) -> None:
         runner(call, source, argv or ["-"], "")
 
 
-def _unparsed(call: Call) -> None:
+def _unparsed(code_options: str, call: Call) -> None:
     from tenter.effects.inline.foreign import follow_tokens
 
-    code_options = _CODE_OPTIONS[call.name]
     options = parse_options(call.args, f"{code_options} -r -I -d", in_order=True)
     operands = options.operands[options.operands[:1] == ["run"] :]
     script = operands[0] if operands else "-"
@@ -127,7 +127,7 @@ def _cmd(call: Call) -> None:
 PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(("python", "py", "pypy", "ipython"), python),
     **dict.fromkeys(("node", "nodejs", "tsx", "ts-node", "deno", "zx"), node),
-    **dict.fromkeys(_CODE_OPTIONS, _unparsed),
+    **{name: partial(_unparsed, options) for name, options in _CODE_OPTIONS.items()},
     **dict.fromkeys(("pwsh", "powershell"), _powershell),
     "cmd": _cmd,
 }

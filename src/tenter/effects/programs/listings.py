@@ -2,11 +2,10 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Iterator
 
 from tenter.effects.call import Call, Program
-from tenter.effects.globs import compile_glob
+from tenter.effects.globs import matches
 from tenter.effects.model import UNKNOWN
 from tenter.effects.options import Options, parse_options
 from tenter.effects.programs.batches import run_for_names
@@ -65,8 +64,7 @@ def fd(call: Call) -> None:
 def _found(call: Call, options: Options) -> Iterator[str]:
     pattern, *roots = options.operands or [""]
     globbed = options.has("-g --glob")
-    regex = compile_glob(pattern) if globbed else compile_regex(pattern, fold=pattern.islower())
-    test = (regex or re.compile("")).fullmatch if globbed else (regex or re.compile("")).search
+    regex = None if globbed else compile_regex(pattern, fold=pattern.islower())
     kinds = {_FD_KINDS.get(name[:1], "file") for name in options.values("-t --type")}
     reach = Reach(
         only=[f"*.{extension.lstrip('.')}" for extension in options.values("-e --extension")],
@@ -80,7 +78,8 @@ def _found(call: Call, options: Options) -> Iterator[str]:
     for root in roots or [""]:
         for name, kind in reach.walk(call, call.folder(root or ".")):
             subject = name if options.has("-p --full-path") else posixpath.basename(name)
-            if test(subject) and (not kinds or kind in kinds):
+            fits = regex.occurs_in(subject) if regex else not globbed or matches(pattern, subject)
+            if fits and (not kinds or kind in kinds):
                 yield posixpath.join(root, name)
 
 

@@ -34,29 +34,29 @@ def make(call: Call) -> None:
 
 def _update(call: Call, makefile: Makefile, target: str, done: set[str]) -> None:
     label = f"make {target}"
-    if target in done or call.via.count(label) > 1 or not (rule := makefile.rules.get(target)):
+    if target in done or call.via.count(label) > 1 or not (rule := makefile.rule_for(target)):
         return
     done.add(target)
     with call.step():
         for prerequisite in rule.prerequisites:
             _update(call, makefile, prerequisite, done)
-    if _is_up_to_date(call, makefile, target):
+    if _is_up_to_date(call, makefile, target, rule):
         return
     first, every = "".join(rule.prerequisites[:1]), " ".join(rule.prerequisites)
     automatic = {"@": target, "<": first, "^": every, "?": every, "@D": target.rpartition("/")[0]}
+    automatic["*"] = rule.stem
     lines = [makefile.expand(line, automatic).lstrip("@-+ \t") for line in rule.recipe]
     for script in ["\n".join(lines)] if ".ONESHELL" in makefile.rules else lines:
         call.child(via=label).shell(script)
 
 
-def _is_up_to_date(call: Call, makefile: Makefile, target: str) -> bool:
+def _is_up_to_date(call: Call, makefile: Makefile, target: str, rule: Rule) -> bool:
     """For a file that exists: whether nothing that it is made from is newer."""
     if target in makefile.rules.get(".PHONY", Rule()).prerequisites:
         return False
     try:
         made = call.path(target).stat().st_mtime
-        sources = makefile.rules[target].prerequisites
-        return all(call.path(source).stat().st_mtime <= made for source in sources)
+        return all(call.path(source).stat().st_mtime <= made for source in rule.prerequisites)
     except (OSError, ValueError):
         return False
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from tenter.caching import cached_property
 from tenter.effects.call import Call
 from tenter.effects.limits import MAX_FILE_BYTES
 from tenter.effects.model import UNKNOWN
@@ -19,6 +20,7 @@ _BUILT_IN = {"MAKE": "make", "RM": "rm -f", "CC": "cc", "CXX": "c++", "AR": "ar"
 class Rule(Struct):
     prerequisites: list[str] = []
     recipe: list[str] = []
+    stem: str = ""  # what `%` stands for
 
 
 class Makefile:
@@ -50,6 +52,28 @@ class Makefile:
                 self.variables[text.split()[1]] = "\n".join(_until("endef", lines))
             elif text and live:
                 current = self._statement(text)
+
+    def rule_for(self, target: str) -> Rule | None:
+        """One with no recipe of its own takes that of the pattern which fits most closely."""
+        own = self.rules.get(target)
+        if own and own.recipe:
+            return own
+        fitting = filter(None, (self._fitted(name, target) for name in self._patterns))
+        if rule := min(fitting, key=lambda rule: len(rule.stem), default=None):
+            rule.prerequisites += own.prerequisites if own else []
+        return rule or own
+
+    def _fitted(self, pattern: str, target: str) -> Rule | None:
+        rule, stem = self.rules[pattern], _stem(pattern, target)
+        if not (stem and rule.recipe):
+            return None
+        sources = [source.replace("%", stem) for source in rule.prerequisites]
+        can_be_made = all(source in self.rules or self._call.kind(source) for source in sources)
+        return Rule(sources, rule.recipe, stem) if can_be_made else None
+
+    @cached_property
+    def _patterns(self) -> list[str]:
+        return [name for name in self.rules if "%" in name]
 
     def expand(self, text: str, automatic: dict[str, str] | None = None) -> str:
         parts, position = [], 0
@@ -154,6 +178,10 @@ def _closing(text: str, start: int) -> int:
 
 def _substitute(old: str, new: str, words: str) -> str:
     old, new = (old, new) if "%" in old else (f"%{old}", f"%{new}")
-    pattern = re.compile(re.escape(old).replace("%", "(.*)", 1))
-    found = ((word, pattern.fullmatch(word)) for word in words.split())
-    return " ".join(new.replace("%", fit[1]) if fit else word for word, fit in found)
+    stems = ((word, _stem(old, word)) for word in words.split())
+    return " ".join(word if stem is None else new.replace("%", stem) for word, stem in stems)
+
+
+def _stem(pattern: str, word: str) -> str | None:
+    fit = re.fullmatch(re.escape(pattern).replace("%", "(.*)", 1), word)
+    return fit[1] if fit else None

@@ -13,9 +13,11 @@ from tenter.effects.programs import defer
 from tenter.effects.programs.runners import NPX, run_tool
 from tenter.effects.scripts import find_upwards
 from tenter.effects.streams import Stream
+from tenter.effects.vcs import SkipHooks
 
 _FOLDER = "--prefix -C --dir --cwd"
 _MEMBER = "--workspace --filter -F"
+_NO_HOOKS = ("--no-commit-hooks", "--commit-hooks=false")
 _RUN = ("run", "run-script", "rum", "urn")
 _NPM_SHORTCUTS = {
     "t": "test",
@@ -47,6 +49,9 @@ def package_manager(call: Call) -> None:
         wanted, action, *rest = rest
     inner = call.child(cwd=options.value(_FOLDER))
     inner = inner.child(cwd=_member(inner, wanted)) if wanted else inner
+    if action == "version" and (flag := next((a for a in call.args if a in _NO_HOOKS), None)):
+        what = f"{call.name} version {flag}"
+        call.emit(SkipHooks(folder=inner.cwd, what=what, hooks=("pre-commit", "commit-msg")))
     if action in ("exec", "x", "dlx"):
         run_tool(NPX, inner, rest)
         return

@@ -33,6 +33,8 @@ def jq(call: Call) -> None:
     if call.name != "jq" and options.has("-i --inplace --in-place"):
         for name in names:
             call.write(name, "edit")
+    elif is_yq and options.has("-s --split-exp") and len(options.operands) > 1:
+        call.opaque()
     elif options.has("-n --null-input"):
         names = re.findall(r"(?:\benv|\$ENV)\b\.?(\w*)", query)
         shown = origins_of(*(v for name, v in call.env.items() if {name, ""} & set(names)))

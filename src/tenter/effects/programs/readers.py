@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from tenter.effects.call import Call, Program
-from tenter.effects.model import UNKNOWN
+from tenter.effects.model import UNKNOWN, Opaque
 from tenter.effects.options import parse_options
 from tenter.effects.streams import Stream, concatenate, origins_of
 from tenter.project.secrets import Secrets
@@ -34,6 +34,7 @@ _CONVERTERS = {
     "strings": "-n -t -e",
     "xxd": "-c -g -l -s",
 }
+_OUTPUT_OPTIONS = dict.fromkeys(("iconv", "xmllint", "pygmentize", "highlight"), "-o --output")
 _PUBLIC_OUTPUT = "-pubout -noout -check -pubin"
 
 
@@ -47,7 +48,12 @@ def pager(valued: str, call: Call) -> None:
 
 
 def converter(valued: str, call: Call) -> None:
-    call.print(inputs(call, parse_options(call.args, valued).operands).encoded())
+    saving = _OUTPUT_OPTIONS.get(call.name, "")
+    options = parse_options(call.args, f"{valued} {saving}")
+    names, target = options.operands, options.value(saving)
+    if call.name == "xxd" and len(names) == 2:
+        target = names.pop()
+    call.write(target or "/dev/stdout", content=inputs(call, names).encoded())
 
 
 def base64_(call: Call) -> None:
@@ -65,7 +71,9 @@ def _decoded(text: str) -> str:
 
 
 def diff(call: Call) -> None:
-    options = parse_options(call.args, "-U -C -x --exclude -X -I -W --label")
+    options = parse_options(call.args, "-U -C -x --exclude -X -I -W --label -o --output")
+    if call.name == "sdiff" and (merged := options.value("-o --output")):
+        call.write(merged)
     if options.has("-q --brief"):
         call.print(UNKNOWN)
         return
@@ -87,6 +95,8 @@ def openssl(call: Call) -> None:
     call.write(options.value("-out") or "/dev/stdout", content=output)
     for name in options.values("-keyout"):
         call.write(name)
+    if action in ("ca", "x509", "ts", "ocsp", "cms", "smime"):  # serials, indexes and replies
+        call.emit(Opaque(program=call.name))
 
 
 def envsubst(call: Call) -> None:

@@ -11,7 +11,7 @@ from tenter.effects.model import UNKNOWN, Search
 from tenter.effects.options import Options, parse_options
 from tenter.effects.programs.filters import by_lines
 from tenter.effects.programs.reach import Reach
-from tenter.effects.regexes import compile_regex
+from tenter.effects.regexes import Regex, compile_regex
 from tenter.effects.streams import NO_INPUT, Filter, Stream, concatenate, gather, listing
 from tenter.effects.variables import with_sought_credentials
 from tenter.project.secrets import Secrets
@@ -43,7 +43,7 @@ _TYPES = {
 class _Search:
     call: Call
     options: Options
-    regex: re.Pattern[str] | None  # None: any line may match
+    regex: Regex | None  # None: any line may match
     reach: Reach | None  # None: folders are not entered
     names: list[str]
 
@@ -107,8 +107,8 @@ class _Search:
             if regex is None or has("-U --multiline"):
                 return lines
             if has("-o --only-matching") and not inverted:
-                return [found[0] for line in lines for found in regex.finditer(line) if found[0]]
-            chosen = [line for line in lines if bool(regex.search(line)) != inverted]
+                return [found[0] for line in lines for found in regex.matches(line) if found[0]]
+            chosen = [line for line in lines if regex.occurs_in(line) != inverted]
             return lines if chosen and around else chosen
 
         end = "\0" if has("-z") and "grep" in self.call.name else "\n"
@@ -158,7 +158,7 @@ def ripgrep(call: Call) -> None:
     _Search(call, options, regex, reach, names).report()
 
 
-def _regex(options: Options, *, fixed: bool, basic: bool) -> re.Pattern[str] | None:
+def _regex(options: Options, *, fixed: bool, basic: bool) -> Regex | None:
     """Takes the pattern out of the operands."""
     patterns = options.values("-e --regexp")
     if options.has("-f --file"):
@@ -173,7 +173,7 @@ def _regex(options: Options, *, fixed: bool, basic: bool) -> re.Pattern[str] | N
     if regex is None and not options.has("-v --invert-match -o --only-matching"):
         # A line that matches will hold one of the pattern's plain words.
         words = [re.findall(r"(?<![\\\w])\w{3,}", pattern) for pattern in patterns]
-        return re.compile("|".join(map("|".join, words)), re.I)
+        return compile_regex("|".join(map("|".join, words)), fold=True)
     if regex and options.has("-x --line-regexp"):
         return compile_regex(f"^(?:{regex.pattern})$", fold=fold)
     if regex and options.has("-w --word-regexp"):

@@ -11,7 +11,7 @@ from tenter.effects.options import parse_options
 from tenter.effects.programs import defer
 from tenter.effects.programs.filters import by_lines
 from tenter.effects.programs.readers import inputs
-from tenter.effects.regexes import compile_regex
+from tenter.effects.regexes import Match, Regex, compile_regex
 from tenter.effects.streams import Stream
 
 _FIELD = r"((?:\\.|(?!\4)[^\\])*+)\4"
@@ -21,13 +21,17 @@ _COMMAND = re.compile(
 )
 _BY_POSITION = re.compile(r"(?:[\s;]*[\d$]+(?:,[\d$+]+)?!?[pdq])+[\s;]*")
 _OUTPUT_FILE = re.compile(r"(?:^|[;/])\s*[gp]*w\s+(\S+)$", re.M)
+# A `w` or `e` command or flag, wherever it stands.
+_MAY_WRITE = re.compile(r"(?:^|[;{}/|#,!$\d])[ \t]*+[gpiI]*+(?:[wW]\s|e(?:[\s;}]|$))", re.M)
+_PERL_ACTS = re.compile(r"\b(?:system|exec|open|unlink|rename|mkdir|rmdir|qx|truncate)\b|`")
+_PRINTS = re.compile(r"\b(?:print|puts|say|pp?\b)")
 
 
 class _Command(NamedTuple):
-    address: re.Pattern[str]
+    address: Regex
     negated: bool
     action: str  # d, p, or "" for a substitution
-    pattern: re.Pattern[str]
+    pattern: Regex
     replacement: str
     flags: str
 
@@ -47,6 +51,8 @@ def sed(call: Call) -> None:
     call.print(_edited(inputs(call, names), script, basic=basic, quiet=quiet))
     for name in _OUTPUT_FILE.findall(script):
         call.write(name)
+    if UNKNOWN in script or _MAY_WRITE.search(script):
+        call.opaque()
 
 
 def perl(call: Call) -> None:
@@ -60,17 +66,29 @@ def perl(call: Call) -> None:
     elif code and options.has("-p -n"):
         source = inputs(call, options.operands)
         call.print(_edited(source, as_sed, basic=False, quiet=quiet))
+        if _PERL_ACTS.search(code):
+            _follow_perl(call, code)
     else:
-        from tenter.effects.inline.foreign import follow_tokens
+        _follow_perl(call, call.code(code or inputs(call, options.operands[:1])))
+        if code and "<>" in code and _PRINTS.search(code):
+            call.print(inputs(call, options.operands).encoded())
 
-        follow_tokens(call, call.code(code or inputs(call, options.operands[:1])))
-        call.opaque()
+
+def _follow_perl(call: Call, code: str) -> None:
+    from tenter.effects.inline.foreign import follow_tokens
+
+    follow_tokens(call, code)
+    call.opaque()
 
 
 def ruby(call: Call) -> None:
-    options = parse_options(call.args, "-e -r -I", attached="-i", in_order=True)
-    for name in options.operands if options.has("-i") and options.has("-e") else ():
-        call.write(name, "edit")
+    options = parse_options(call.args, "-e -r -I", attached="-i -F", in_order=True)
+    code = "\n".join(options.values("-e"))
+    if code and options.has("-i"):
+        for name in options.operands:
+            call.write(name, "edit")
+    elif options.has("-p") or (options.has("-n") and _PRINTS.search(code)):
+        call.print(inputs(call, options.operands[not options.has("-e") :]).encoded())
     defer(call, __name__)
 
 
@@ -115,7 +133,7 @@ def _parse(script: str, basic: bool) -> list[_Command] | None:
 def _run(commands: list[_Command], lines: list[str], quiet: bool) -> Iterator[str]:
     for line in lines:
         for command in commands:
-            if bool(command.address.search(line)) == command.negated:
+            if command.address.occurs_in(line) == command.negated:
                 continue
             if command.action == "d":
                 break
@@ -128,7 +146,7 @@ def _run(commands: list[_Command], lines: list[str], quiet: bool) -> Iterator[st
 
 
 def _substitute(command: _Command, line: str) -> tuple[str, int]:
-    def replacement(found: re.Match[str]) -> str:
+    def replacement(found: Match) -> str:
         def fill(token: re.Match[str]) -> str:
             if token[0] == "&" or (token[1].isdecimal() and int(token[1]) <= found.re.groups):
                 return found[int(token[1] or 0)] or ""
@@ -138,7 +156,7 @@ def _substitute(command: _Command, line: str) -> tuple[str, int]:
 
     if len(line) * len(command.replacement) > MAX_FILE_BYTES:
         return UNKNOWN, 1
-    return command.pattern.subn(replacement, line, count="g" not in command.flags)
+    return command.pattern.replace(replacement, line, count="g" not in command.flags)
 
 
 PROGRAMS: dict[str, Program] = {"sed": sed, "gsed": sed, "perl": perl, "ruby": ruby}

@@ -6,14 +6,17 @@ import re
 from tenter.effects.call import Call, Program
 from tenter.effects.model import UNKNOWN
 from tenter.effects.options import parse_options
+from tenter.effects.paths import url_path
 from tenter.effects.streams import NO_INPUT, Download, FileContent, Stream, concatenate, origins_of
 
 _CURL_BODY = "-d --data --data-binary --data-ascii --data-urlencode --data-raw --json -F --form"
+_CURL_LOGS = "--trace --trace-ascii --stderr --etag-save --libcurl"
 _CURL_VALUED = (
     f"{_CURL_BODY} -o --output --output-dir -T --upload-file -X --request -H --header -u --user -A"
     " --user-agent -b --cookie -c --cookie-jar -D --dump-header -e -E --cert --key --cacert -K -m"
     " --max-time --connect-timeout --retry --retry-delay --retry-max-time -w --write-out -x --proxy"
     " --url --proto --resolve -r -C -z --unix-socket --max-redirs --limit-rate --netrc-file"
+    f" {_CURL_LOGS}"
 )
 _WGET_VALUED = (
     "-O --output-document -P --directory-prefix -o -a -t --tries -T --timeout -U -e -i --header"
@@ -39,8 +42,10 @@ def curl(call: Call) -> None:
         _save(folder, outputs.pop(0) if outputs else saved, content)
     if options.has("-v --verbose"):  # it prints the request's headers
         call.stderr(Stream(origins=origins_of(*options.values("-H --header"))))
-    for name in options.values("-c --cookie-jar -D --dump-header"):
+    for name in options.values("-c --cookie-jar -D --dump-header " + _CURL_LOGS):
         _save(call, name, Stream())
+    if options.has("-K --config -J --remote-header-name"):
+        call.opaque(wraps=True)
 
 
 def wget(call: Call) -> None:
@@ -54,6 +59,10 @@ def wget(call: Call) -> None:
         unused = f"{name}.1" if call.kind(name) else name
         if not options.has("--spider"):
             _save(call, options.value("-O --output-document") or unused, content)
+    for name in options.values("-o"):
+        _save(call, name, Stream())
+    if options.has("-i --input-file -a -N --timestamping -c --continue"):
+        call.opaque(wraps=True)
 
 
 def httpie(call: Call) -> None:
@@ -65,6 +74,8 @@ def httpie(call: Call) -> None:
     for url in words[:1]:
         content = _request(call, method or ("POST" if bodies else "GET"), url, bodies)
         _save(call, options.value("-o --output") or "-", content)
+    if options.has("-d --download"):
+        call.opaque(wraps=True)
 
 
 def send_input(call: Call) -> None:
@@ -77,8 +88,8 @@ def send_input(call: Call) -> None:
 
 
 def _request(call: Call, method: str, url: str, bodies: list[Stream]) -> Stream:
-    if url.startswith("file://"):
-        return call.read(url.removeprefix("file://"))
+    if path := url_path(url):
+        return call.read(path)
     body = concatenate(bodies)
     call.expose(body, "sent")
     # A token that is read from its file into a header is put to its proper use.

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tenter.effects.call import Call, Program
+from tenter.effects.limits import MAX_WORDS
+from tenter.effects.model import UNKNOWN
 from tenter.effects.options import Options, parse_options
 from tenter.effects.programs.batches import run_for_names
 from tenter.effects.programs.printers import which
@@ -37,6 +39,7 @@ class Wrapper(NamedTuple):
     chdir: str = ""  # the options that name its working folder
     script: str = ""  # the options whose value is shell text
     idle: str = ""  # the options with which it runs nothing
+    output: str = ""  # the options that name a file for its own report
 
 
 _WRAPPERS = {
@@ -44,9 +47,9 @@ _WRAPPERS = {
     **dict.fromkeys(("builtin", "noglob", "winpty", "fakeroot", "shx", "cross-env"), Wrapper()),
     **dict.fromkeys(("timeout", "gtimeout"), Wrapper("-s --signal -k --kill-after", skips=1)),
     **dict.fromkeys(("taskset", "chrt", "faketime", "chroot"), Wrapper(skips=1)),
-    **dict.fromkeys(("strace", "ltrace"), Wrapper("-e -o -p -s -u")),
+    **dict.fromkeys(("strace", "ltrace"), Wrapper("-e -p -s -u", output="-o")),
     **dict.fromkeys(("proxychains", "torsocks", "valgrind", "dumb-init", "tini"), Wrapper("-f")),
-    **dict.fromkeys(("gosu", "su-exec"), Wrapper(skips=1)),
+    **dict.fromkeys(("gosu", "su-exec", "repeat"), Wrapper(skips=1)),
     **dict.fromkeys(("su", "runuser"), Wrapper("-u -s -g", script="-c --command")),
     **dict.fromkeys(("entr", "unshare", "wsl", "catchsegv", "eatmydata"), Wrapper("-d -u")),
     "caffeinate": Wrapper("-t -w"),
@@ -64,16 +67,18 @@ _WRAPPERS = {
     "stdbuf": Wrapper("-i -o -e"),
     "sudo": Wrapper("-u --user -g --group -p -C -h -r -t -T -U", chdir="-D --chdir", idle="-l -v"),
     "systemd-run": Wrapper("-u --unit -p --property"),
-    "time": Wrapper("-f --format -o --output"),
+    "time": Wrapper("-f --format", output="-o --output"),
     "xvfb-run": Wrapper("-s --server-args -n -f -e"),
 }
 
 
 def wrap(wrapper: Wrapper, call: Call, args: Sequence[str] | None = None) -> None:
     args = call.args if args is None else args
-    valued = f"{wrapper.valued} {wrapper.chdir} {wrapper.script}"
+    valued = f"{wrapper.valued} {wrapper.chdir} {wrapper.script} {wrapper.output}"
     options = parse_options(args, valued, in_order=True)
     inner = call.child(cwd=options.value(wrapper.chdir))
+    for name in options.values(wrapper.output):
+        call.write(name)
     command = options.operands[wrapper.skips :]
     is_text = wrapper.script and (wrapper.skips != 1 or command[:1] in ([], ["-c"]))
     if is_text and (script := parse_options(args, valued).value(wrapper.script)):
@@ -182,6 +187,8 @@ def _names(source: Stream, options: Options, *, by_line: bool) -> list[str]:
     end = "\0" if options.has("-0 --null") else options.value("-d --delimiter")
     end = "\n" if end == "\\n" or (by_line and not end) else end
     items = [item.strip() for item in source.text.split(end)] if end else _items(source.text)
+    if len(items) > MAX_WORDS:
+        return [source.word(UNKNOWN)]
     whole = source.word("")
     return [piece_of(item, whole) for item in items if item]
 

@@ -1,10 +1,10 @@
 """Brace expansion: `{a,b}` and `{1..9}`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 
-from tenter.effects.limits import MAX_WORDS, UnreadableError
+from tenter.effects.limits import MAX_WORDS, UnreadableError, check_count
 from tenter.effects.shell.syntax import Literal, Parameter, Part
 
 _Atom = str | Part  # a string is unquoted text: one brace or comma, or a run without them
@@ -14,7 +14,7 @@ _RANGE = re.compile(
 _MAX_BRACES = 400
 
 
-def expand_braces(parts: list[Part]) -> list[list[Part]]:
+def expand_braces(parts: list[Part]) -> Iterable[list[Part]]:
     if not any(isinstance(p, Literal) and not p.quoted and "{" in p.text for p in parts):
         return [parts]
     atoms: list[_Atom] = []
@@ -23,13 +23,12 @@ def expand_braces(parts: list[Part]) -> list[list[Part]]:
         atoms += re.findall(r"[{},]|[^{},]+", bare) if bare else [part]
     if atoms.count("{") > _MAX_BRACES:
         raise UnreadableError(f"a word has more than {_MAX_BRACES} braces")
-    return [_parts(word) for word in _all(atoms)]
+    return map(_parts, _all(atoms))
 
 
 def _all(atoms: list[_Atom]) -> list[list[_Atom]]:
     words = list(islice(_expand(atoms), MAX_WORDS + 1))
-    if len(words) > MAX_WORDS:
-        raise UnreadableError(f"braces expand to more than {MAX_WORDS:,} words")
+    check_count(len(words))
     return words
 
 

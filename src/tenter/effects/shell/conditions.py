@@ -94,7 +94,7 @@ class _Test:
             same = fits(right if self._patterns else escape_glob(right), left)
             return negate(same) if name == "!=" else same
         if name == "=~" and not _is_unsure(left) and (regex := compile_regex(right)):
-            return regex.search(left) is not None
+            return regex.occurs_in(left)
         if name in _COMPARISONS and _INTEGER.fullmatch(left) and _INTEGER.fullmatch(right):
             return _COMPARISONS[name](int(left), int(right))
         return None

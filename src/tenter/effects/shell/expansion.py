@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Iterable
 
 from tenter.effects.call import Call, Status
 from tenter.effects.globs import expand_glob, is_glob
-from tenter.effects.limits import MAX_WORDS, UnreadableError
+from tenter.effects.limits import MAX_STREAM_CHARS, UnreadableError, check_count
 from tenter.effects.model import UNKNOWN
 from tenter.effects.shell.arithmetic import evaluate
 from tenter.effects.shell.braces import expand_braces
@@ -31,6 +31,11 @@ _TILDE_IN_VALUE = re.compile(r"(?:^|(?<=:))~([\w.+-]*)(?=[/:]|$)")
 _TILDE_IN_ARGUMENT = re.compile(r"(?<=[=:])~()(?=[/:]|$)")
 _LIKE_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _KEYED_ITEM = re.compile(r"\[([^\]]*)\]=(.*)", re.S)
+# zsh's `*(.)`, `*.log(Nom[1])` and `*.(js|ts)`
+_QUALIFIERS = re.compile(
+    r"(?<![?+@!\\])\(((?:[-./@*^NDF]|[oO][nLmacd]|[mac][Mwhms]?[-+]\d+|L[km]?[-+]?\d+|\[[-\d,]+\])++)\)$"
+)
+_BARE_GROUP = re.compile(r"(?<![?*+@!\\])\((?=[^()|]+\|)")
 
 RunSubshell = Callable[[Node, State, Call], Status]
 
@@ -43,6 +48,7 @@ class Expander:
         self.call = call
         self.status: Status = True  # of the last command substitution
         self._run_subshell = run_subshell
+        self._chars = 0
 
     def arguments(self, words: Iterable[Word]) -> list[str]:
         found: list[str] = []
@@ -57,7 +63,7 @@ class Expander:
                     pieces = self.pieces(parts, tilde)
                     for field in split_fields(pieces, self.state.ifs()):
                         found += self._glob(field)
-                    _check_count(found)
+                    check_count(len(found))
         return found
 
     def text(self, word: Word) -> str:
@@ -104,6 +110,9 @@ class Expander:
                 case Arithmetic(expression, quoted):
                     number = self.number(expression)
                     pieces.append(Piece(UNKNOWN if number is None else str(number), quoted))
+        self._chars += sum(len(piece.text) for piece in pieces)
+        if self._chars > MAX_STREAM_CHARS:
+            raise UnreadableError(f"it expands to more than {MAX_STREAM_CHARS:,} characters")
         return pieces
 
     def _array(self, words: list[Word], name: str, *, append: bool) -> Array:
@@ -117,7 +126,7 @@ class Expander:
             for item in self.arguments([word]):
                 array[str(index)] = item
                 index += 1
-        _check_count(array)
+        check_count(len(array))
         return array
 
     def _tildes(self, text: str, tilde: re.Pattern[str], first: bool, last: bool) -> list[Piece]:
@@ -152,21 +161,26 @@ class Expander:
     def _glob(self, field: list[Piece]) -> list[str]:
         text, options = join(field), self.state.options
         wild = any(not piece.quoted and re.search(r"[*?\[(]", piece.text) for piece in field)
-        if not wild or "noglob" in options or not is_glob(pattern := as_pattern(field)):
+        if not wild or "noglob" in options:
+            return [text]
+        pattern, qualifiers, *_ = (*_QUALIFIERS.split(as_pattern(field)), "")
+        if not is_glob(pattern := _BARE_GROUP.sub("@(", pattern)):
             return [text]
         call = self.call.child(cwd=self.state.cwd)
         names = expand_glob(
-            call, pattern, dotglob="dotglob" in options, globstar="globstar" in options
+            call,
+            pattern,
+            dotglob="dotglob" in options or "D" in qualifiers,
+            globstar="globstar" in options or bool(qualifiers),
         )
-        if not names and "nullglob" in options and not call.host and UNKNOWN not in text:
+        for sign, kind in (".", "file"), ("/", "folder"):
+            if sign in qualifiers and "^" not in qualifiers:
+                names = [name for name in names if call.kind(name) in (kind, None)]
+        may_vanish = "nullglob" in options or "N" in qualifiers
+        if not names and may_vanish and not call.host and UNKNOWN not in text:
             return []
         return [mark(name, origins_of(text), bulk=True) for name in names or [text]]
 
 
-def _check_count(words: Sized) -> None:
-    if len(words) > MAX_WORDS:
-        raise UnreadableError(f"it expands to more than {MAX_WORDS:,} words")
-
-
 def _next_index(array: Array) -> int:
-    return max((int(key) for key in array if key.isdecimal()), default=-1) + 1
+    return max((int(key) for key in array if key.isdecimal() and len(key) < 20), default=-1) + 1

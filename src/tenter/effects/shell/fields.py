@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tenter.effects.globs import escape_glob
+from tenter.effects.limits import check_count
 from tenter.effects.streams import derive, is_unset_credential, piece_of
 
 
@@ -44,6 +45,7 @@ def split_fields(pieces: Iterable[Piece], ifs: str) -> list[list[Piece]]:
             fields += [[]] if fields[-1] else []
             continue
         chunks = separator(ifs).split(piece.text) if piece.splits else [piece.text]
+        check_count(len(fields) + len(chunks) // 2)
         for index, chunk in enumerate(chunks):
             if index % 2:
                 if fields[-1] or (chunk and not after_blank):

@@ -23,7 +23,7 @@ def run_script(
         cwd=call.cwd, env=call.env, args=tuple(args or ["bash"]), options=frozenset(options)
     )
     state.functions = dict(call.trace.functions)
-    return Shell().subshell(parse(text), state, call)
+    return Shell().subshell(parse(text, or_zsh=True), state, call)
 
 
 class Shell:

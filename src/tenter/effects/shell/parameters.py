@@ -1,12 +1,15 @@
 """`${...}`: looking a parameter up, and its operators."""
 
-import re
+import posixpath
 import shlex
+from collections.abc import Callable
+from functools import reduce
 from typing import TYPE_CHECKING
 
-from tenter.effects.globs import compile_glob, is_glob, unescape_glob
+from tenter.effects.globs import glob_regex, is_glob, matches, unescape_glob
 from tenter.effects.limits import MAX_FILE_BYTES
 from tenter.effects.model import UNKNOWN
+from tenter.effects.regexes import compile_timed
 from tenter.effects.shell.fields import BREAK, Piece
 from tenter.effects.shell.syntax import Parameter, Word
 from tenter.effects.streams import TELLING_LENGTH, derive, origins_of, piece_of
@@ -16,6 +19,12 @@ if TYPE_CHECKING:
 
 _NOTHING = Word([])
 _MAX_SEARCHED = 1000  # characters in which a wildcard pattern is tried at every position
+_MODIFIERS: dict[str, Callable[[str], str]] = {  # zsh's `${name:t}`
+    "h": lambda path: posixpath.dirname(path) or ".",
+    "t": posixpath.basename,
+    "r": lambda path: posixpath.splitext(path)[0],
+    "e": lambda path: posixpath.splitext(path)[1][1:],
+}
 
 
 class AbortError(Exception):
@@ -55,6 +64,8 @@ def _look_up(parameter: Parameter, expander: "Expander", *, many: bool) -> list[
     state, name = expander.state, parameter.name
     if name in ("@", "*"):
         return list(state.args[1:])
+    if not name and parameter.operand:
+        return [derive(UNKNOWN, expander.text(parameter.operand))]
     if not name or (parameter.prefix == "!" and parameter.operator in ("@", "*")):
         return [UNKNOWN]
     if parameter.index is None:
@@ -105,6 +116,9 @@ def _span(parameter: Parameter, size: int, expander: "Expander") -> slice | None
 
 def _transform(parameter: Parameter, value: str, expander: "Expander") -> str:
     operator = parameter.operator
+    letters = [word.source for word in (parameter.operand, parameter.second) if word]
+    if operator == ":" and all(c in _MODIFIERS and not expander.state.text(c) for c in letters):
+        return derive(reduce(lambda path, c: _MODIFIERS[c](path), letters, value), value)
     if operator == ":":
         span = _span(parameter, len(value) or _MAX_SEARCHED, expander)
         text = value[span] if span and UNKNOWN not in value else UNKNOWN
@@ -124,12 +138,14 @@ def _transform(parameter: Parameter, value: str, expander: "Expander") -> str:
 
 
 def _trim(value: str, pattern: str, operator: str) -> str:
-    fits = compile_glob(pattern).fullmatch
+    if not is_glob(pattern):
+        remove = value.removeprefix if operator[0] == "#" else value.removesuffix
+        return remove(unescape_glob(pattern))
     cuts = range(len(value) + 1)
     for cut in reversed(cuts) if operator in ("##", "%") else cuts:
-        if operator[0] == "#" and fits(value, 0, cut):
+        if operator[0] == "#" and matches(pattern, value[:cut]):
             return value[cut:]
-        if operator[0] == "%" and fits(value, cut):
+        if operator[0] == "%" and matches(pattern, value[cut:]):
             return value[:cut]
     return value
 
@@ -139,7 +155,8 @@ def _substitute(value: str, pattern: str, new: str, operator: str) -> str:
         return value
     if len(value) * len(new) > MAX_FILE_BYTES:
         return UNKNOWN
-    regex = compile_glob(pattern).pattern if is_glob(pattern) else re.escape(unescape_glob(pattern))
+    regex = glob_regex(pattern)
     anchored = {"/#": rf"\A(?:{regex})", "/%": rf"(?:{regex})\Z"}
     regex = anchored.get(operator, rf"(?!\Z)(?:{regex})" if value else regex)
-    return re.sub(regex, lambda _: new, value, count=operator != "//", flags=re.S)
+    timed = compile_timed(f"(?s){regex}")
+    return timed.replace(lambda _: new, value, count=operator != "//")[0] if timed else value

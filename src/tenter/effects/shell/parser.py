@@ -1,16 +1,18 @@
 """Bash text -> syntax tree."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from tenter.effects.limits import MAX_SCRIPT_CHARS, UnreadableError
+from tenter.effects.limits import MAX_SCRIPT_CHARS, InvalidSyntaxError, UnreadableError
 from tenter.effects.shell import syntax
 from tenter.effects.shell.outline import Count, Leaf, Outline, Outliner
 from tenter.effects.shell.syntax import Block, Command, Node
+from tenter.effects.shell.zsh import ZshOutliner
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -18,11 +20,18 @@ if TYPE_CHECKING:
 _MISPLACED = "it is not valid bash: a keyword or an operator is missing or out of place"
 
 
-def parse(text: str) -> Node:
+def parse(text: str, *, or_zsh: bool = False) -> Node:
     """Raises UnreadableError if the text is not valid bash, or is past a limit."""
     if len(text) > MAX_SCRIPT_CHARS:
         raise UnreadableError(f"it is longer than {MAX_SCRIPT_CHARS:,} characters")
-    return _Reader(text.removeprefix("\ufeff").replace("\r\n", "\n")).script()
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    try:
+        return _Reader(text).script()
+    except InvalidSyntaxError:
+        if or_zsh:
+            with suppress(InvalidSyntaxError):
+                return _ZshReader(text).script()
+        raise
 
 
 def simple_commands(tree: object) -> Iterator[Command]:
@@ -49,8 +58,12 @@ class _Reader(Outliner):
         outline = self.outline(closed=closed)
         root = Parser(_language()).parse(outline.text.encode()).root_node
         if root.has_error:
-            raise UnreadableError(_MISPLACED)
+            raise InvalidSyntaxError(_MISPLACED)
         return _Builder(outline).block(root.children)
+
+
+class _ZshReader(_Reader, ZshOutliner):
+    pass
 
 
 class _Builder:

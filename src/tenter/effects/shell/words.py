@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import NoReturn, Self
 
-from tenter.effects.limits import MAX_DEPTH, MAX_TOKENS, UnreadableError
+from tenter.effects.limits import MAX_DEPTH, MAX_TOKENS, InvalidSyntaxError, UnreadableError
 from tenter.effects.shell.escapes import unescape
 from tenter.effects.shell.syntax import (
     Arithmetic,
@@ -21,6 +21,7 @@ from tenter.effects.shell.syntax import (
 WORD_ENDS = " \t\n;&|<>()"
 
 _PLAIN = re.compile(r"""[^\s;&|<>()\\'"$`]+""")
+_WHOLLY_PLAIN = re.compile(rf"{_PLAIN.pattern}+(?=[ \t\n;&|)]|\Z)")
 _PLAIN_IN_BRACES = re.compile(r"""[^\\'"$`}/:\]]+""")
 _PLAIN_IN_QUOTES = re.compile(r'[^\\"$`]+')
 _PLAIN_IN_DOCUMENT = re.compile(r"[^\\$`]+")
@@ -54,7 +55,7 @@ class WordReader(ABC):
 
     def fail(self, problem: str) -> NoReturn:
         line = self.text.count("\n", 0, self.position) + 1
-        raise UnreadableError(f"it is not valid bash: {problem} on line {line}")
+        raise InvalidSyntaxError(f"it is not valid bash: {problem} on line {line}")
 
     def peek(self, count: int = 1) -> str:
         return self.text[self.position : self.position + count]
@@ -75,6 +76,9 @@ class WordReader(ABC):
     def word(self, ends: str = WORD_ENDS, *, quoted: bool = False, regex: bool = False) -> Word:
         """Read up to one of `ends`. It is `quoted` as the operand in `"${x:-operand}"` is."""
         start = self.position
+        if ends is WORD_ENDS and not regex and (whole := self.take(_WHOLLY_PLAIN)):
+            self.count_token()
+            return Word([Literal(whole[0])], whole[0])
         parts: list[Part] = []
         groups = 0  # open brackets of an extended glob or a regular expression
         while char := self.peek():
@@ -196,8 +200,8 @@ class WordReader(ABC):
             parameter.operand = self.word("}" + divider, quoted=quoted and is_value)
             if divider and self.skip(divider):
                 parameter.second = self.word("}")
-        elif self.word("}").source:
-            parameter.name = ""
+        elif (rest := self.word("}")).source:  # zsh's `${(f)"$(ls)"}`
+            parameter.name, parameter.operand = "", rest
         if not self.skip("}"):
             self.fail("a ${ is never closed")
         return parameter

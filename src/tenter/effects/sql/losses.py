@@ -149,7 +149,7 @@ class Session:
         if altered:  # ClickHouse: ALTER TABLE t DELETE WHERE ...
             table = altered if "WHERE" in clause else ""
         elif statement.key(at - 1) == "THEN" and statement.key(0) == "MERGE":
-            table = ""
+            table = _merged_wholly(statement, at)
         elif "SET" in clause if verb == "UPDATE" else at == 0 or statement.key(at + 1) == "FROM":
             table = statement.name(statement.skip(at + 1, _BEFORE_TABLE))[0]
         else:
@@ -169,6 +169,13 @@ class Session:
             yield Lost("delete-all", "DELETE FROM", table)
         else:
             yield Lost("update-all", "UPDATE", table)
+
+
+def _merged_wholly(statement: Statement, at: int) -> str:
+    """The table of a `MERGE ... ON true WHEN MATCHED THEN`, or "" if there is a condition."""
+    before = " ".join(word.key for word in statement[max(at - 7, 0) : at])
+    is_whole = before.endswith(("ON TRUE WHEN MATCHED THEN", "ON 1 = 1 WHEN MATCHED THEN"))
+    return statement.name(statement.skip(1, {"INTO"}))[0] if is_whole else ""
 
 
 def _only_describes(statement: Statement) -> bool:

@@ -20,6 +20,7 @@ MAX_SQL_CHARS = 200_000  # of a script, less its rows of data
 
 _RISKY = re.compile(r"\b(drop|truncate|delete|update|or\s+replace|overwrite|rollback)\b", re.I)
 _CHANGES = re.compile(r"(^|;)\s*+(insert|update|delete|create|drop|alter|replace)\s", re.I)
+_CHANGES_SCHEMA = re.compile(r"\b(drop|truncate|alter|create)\b", re.I)
 _CREATES = re.compile(r"\b(create|begin|start|commit|end)\b", re.I)
 _COPY_DATA = re.compile(r"FROM stdin;\n(?:(?!\\\.$)[^\n]*+\n)*+(?:\\\.)?", re.M)
 _INSERT = re.compile(r"\s*(--[^\n]*\n\s*)*+insert\s+into\s", re.I)
@@ -78,6 +79,11 @@ class Database:
             start = found.end()
         self._pending.append(text[start:])
         self._call.print(_generated(text))
+
+    def roll_back(self) -> None:
+        """A driver begins a transaction by itself, though not always for a change of schema."""
+        if not any(map(_CHANGES_SCHEMA.search, self._pending)):
+            self._pending = ["BEGIN", *self._pending, "ROLLBACK"]
 
     def close(self) -> None:
         """Report what all that was run loses. A later ROLLBACK or CREATE can take a loss back."""

@@ -13,6 +13,7 @@ from tenter.effects.programs.subcommands import (
     reads,
     reconfigures,
     tears_down,
+    unseen,
 )
 from tenter.effects.services import Teardown
 
@@ -49,6 +50,12 @@ def _ansible(call: Call, what: str) -> None:
     if module in ("", "shell", "command", "raw", "reboot", "shutdown"):
         call.remote(call.args[0]).shell(module if module in ("reboot", "shutdown") else command)
     call.opaque()
+
+
+def _changes_keystore(call: Call, what: str) -> None:
+    for name in option_values(call.args, "-(dest)?keystore"):
+        call.write(name, "edit")
+    (reconfigures if has(call.args, "-cacerts") else unseen)(call, what)
 
 
 def _runs_in_linux(call: Call, what: str) -> None:
@@ -114,6 +121,7 @@ ROWS = (
     Row("crontab", "", reconfigures),
     Row("chsh userdel deluser usermod passwd chpasswd visudo", "", reconfigures, unless="-[clS]"),
     Row("npm pnpm pip", "config set|unset|delete", reconfigures, unless=_PROJECT_ONLY),
+    Row("keytool", "", _changes_keystore, needs="-(import|gen|delete|change)[a-z]*"),
     Row("aws", "configure set", reconfigures),
     Row("kubectl", "config delete-.*|set-credentials|unset", reconfigures),
     Row("gh", "auth logout", reconfigures),

@@ -33,7 +33,8 @@ def exec_(builtin: Builtin) -> None:
 
 def eval_(builtin: Builtin) -> list[State]:
     call = builtin.call
-    return _include(builtin, call, Stream(derive(" ".join(call.args), *call.args)))
+    with call.step(cost=len(call.args)):  # each word is read again
+        return _include(builtin, call, Stream(derive(" ".join(call.args), *call.args)))
 
 
 def source(builtin: Builtin) -> list[State] | None:
@@ -70,7 +71,7 @@ def _include(builtin: Builtin, call: Call, code: Stream) -> list[State]:
         state.lose_track()
     before = dict(state.variables)
     with call.limited(text):
-        ends = builtin.shell.run(parse(text), state, call)
+        ends = builtin.shell.run(parse(text, or_zsh=True), state, call)
         for end in ends:
             for name, value in end.variables.items():
                 if isinstance(value, str) and value is not before.get(name):
