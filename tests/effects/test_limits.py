@@ -45,7 +45,7 @@ FOLLOWED = {
     "ambiguous regex": f"x=$(echo {'a' * 60}c | grep -E '(a|aa)+$')",
     "huge regex": "x=$(echo a | grep -E '((a{999}){999}){999}')",
     "long path": "mkdir -p " + "a/" * DEEP + "; touch " + "b/" * DEEP,
-    "no name": "cat a\0b \ud800; python -c '\ud800'; php8 -r '1;'",
+    "no name": "cat a\0b \ud800; python -c '\ud800'; php8 -r '1;'; git \ud800",
     "recursion": "retry() { ./flaky || retry; }; retry",
 }
 

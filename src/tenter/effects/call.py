@@ -273,6 +273,8 @@ class Call(Struct, kw_only=True):
         """Follow a command that this program starts, and take on its status."""
         from tenter.effects.programs import run_program
 
+        if _IN_NO_NAME.search("".join(argv)):
+            argv = [derive(_IN_NO_NAME.sub("", arg), arg) for arg in argv]
         self.status = run_program(replace(self, argv=argv, status=None)) if argv else True
         return self.status
 

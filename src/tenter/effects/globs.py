@@ -31,6 +31,12 @@ def is_glob(pattern: str) -> bool:
     return _WILD.match(pattern) is not None
 
 
+def choices_in(pattern: str) -> list[str]:
+    """For programs that expand one `{a,b}` in a glob themselves."""
+    found = re.fullmatch(r"([^{}]*)\{([^{}]*)\}([^{}]*)", pattern)
+    return [found[1] + one + found[3] for one in found[2].split(",")] if found else [pattern]
+
+
 def matches(pattern: str, text: str, *, fold: bool = False) -> bool:
     """Whether all of `text` fits. A `*` crosses slashes, as in `case` and `find -path`."""
     return _matcher(pattern, fold)(text)

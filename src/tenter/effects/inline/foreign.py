@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tenter.effects.call import Call
+from tenter.effects.globs import choices_in
 from tenter.effects.limits import UnreadableError
 from tenter.effects.model import UNKNOWN
 from tenter.effects.paths import looks_like_path, tool_path
@@ -161,9 +162,7 @@ def _is_keyword(words: list[str], at: int) -> bool:
 
 
 def _named(call: Call, name: str) -> list[str]:
-    path = tool_path(call, name)
-    choices = re.fullmatch(r"([^{]*)\{([^}]*)\}(.*)", path)
-    spellings = [choices[1] + c + choices[3] for c in choices[2].split(",")] if choices else [path]
+    spellings = choices_in(tool_path(call, name))
     return [found for each in spellings for found in call.names(each) if call.kind(found)]
 
 

@@ -15,7 +15,10 @@ def found(pattern: str, text: str) -> str:
     regex = _for_lines(pattern, text)
     if regex is None:
         return UNKNOWN
-    matches = (match for line in text.split("\n") for match in regex.matches(line))
+    try:
+        matches = [match for line in text.split("\n") for match in regex.matches(line)]
+    except SlowPatternError:
+        return UNKNOWN
     return "\n".join(" ".join(match.groups("")) if regex.groups else match[0] for match in matches)
 
 

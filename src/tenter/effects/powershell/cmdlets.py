@@ -137,6 +137,8 @@ def static_method(call: Call, name: str, arguments: list[str]) -> Stream:
         return call.read(path)
     elif name in ("io.file.move", "io.directory.move", "io.file.copy"):
         call.run(["cp" if name.endswith("copy") else "mv", "--", path, tool_path(call, second)])
+    elif name in ("guid.newguid", "io.path.getrandomfilename"):  # a name that nothing has yet
+        return Stream(f"x7Qz{len(call.trace.effects)}")
     elif name in ("io.path.gettemppath", "io.path.gettempfilename"):
         return Stream(f"{temporary_folder(call)}/{'tmp.tmp' * name.endswith('name')}")
     elif name == "io.path.combine":
@@ -174,6 +176,7 @@ _TABLE = file_cmdlets.CMDLETS | {
         _sql, "query", "inputfile serverinstance database username password connectionstring"
     ),
     "drop-database": Cmdlet(lambda b: b.call.emit(Wipe(loss="drop", what="Drop-Database"))),
+    "new-guid": Cmdlet(lambda b: static_method(b.call, "guid.newguid", [])),
     "new-temporaryfile": Cmdlet(lambda b: static_method(b.call, "io.path.gettempfilename", [])),
     "get-process gps ps": Cmdlet(_processes, "name", "id"),
     "stop-process spps kill": Cmdlet(_stop, "id", "name"),

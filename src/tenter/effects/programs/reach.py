@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from tenter.effects.call import Call
 from tenter.effects.disk import Kind
-from tenter.effects.globs import matches
+from tenter.effects.globs import choices_in, matches
 from tenter.effects.model import UNKNOWN
 from tenter.effects.streams import FileContent, Stream
 from tenter.project.rebuildable import is_tool_folder
@@ -68,10 +68,8 @@ class Reach(Struct, frozen=True, kw_only=True):
 
 
 def _fits(pattern: str, name: str) -> bool:
-    if choices := re.fullmatch(r"([^{}]*)\{([^{}]*)\}([^{}]*)", pattern):
-        return any(_fits(choices[1] + one + choices[3], name) for one in choices[2].split(","))
-    pattern = pattern.removeprefix("./").removeprefix("**/").strip("/")
-    return matches(pattern, name.rpartition("/")[2]) or matches(pattern, name)
+    globs = (each.removeprefix("./").removeprefix("**/").strip("/") for each in choices_in(pattern))
+    return any(matches(glob, name.rpartition("/")[2]) or matches(glob, name) for glob in globs)
 
 
 def _is_ignored(call: Call, root: Path, name: str) -> bool:
