@@ -1,6 +1,8 @@
 import pytest
 
+from tenter.effects.model import Reveal
 from tenter.effects.variables import is_credential
+from tests.effects.following import effects_of
 
 
 @pytest.mark.parametrize(
@@ -32,3 +34,8 @@ def test_a_credential(name, value):
 )
 def test_nothing_secret(name, value):
     assert not is_credential(name, value)
+
+
+def test_a_variable_that_the_command_sets_in_a_subshell_is_its_own(box):
+    assert effects_of(box, 'echo "$DEV_KEY"', Reveal)
+    assert not effects_of(box, 'DEV_KEY=$(./make-key) && ./serve & echo "$DEV_KEY"', Reveal)

@@ -29,6 +29,7 @@ class Trace:
         self.pipes: dict[str, Stream] = {}  # process substitutions, by their /dev/fd names
         self.functions: dict[str, Node] = {}  # exported with `export -f`
         self.variables: set[str] = set()  # the names of those that have been expanded
+        self.assigned: set[str] = set()  # ...and of those that the command sets, in any shell
         self._steps = {False: 0, True: 0}
         self._depth = 0
         self._start, self._seconds = time.thread_time(), 0.0

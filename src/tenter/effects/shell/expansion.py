@@ -85,6 +85,7 @@ class Expander:
 
     def assign(self, assignment: Assignment) -> None:
         state, name = self.state, assignment.name
+        self.call.trace.assigned.add(name)
         if isinstance(assignment.value, list):
             state.assign(name, self._array(assignment.value, name, append=assignment.append))
             return

@@ -42,7 +42,9 @@ def expand_parameter(parameter: Parameter, expander: "Expander") -> list[Piece]:
     elif not values and spread not in ("@", "*"):
         if "nounset" in state.options:
             raise AbortError
-        values = [state.env.missing(parameter.name)]
+        missing = state.env.missing(parameter.name)
+        is_own = parameter.name in expander.call.trace.assigned  # so no profile's credential
+        values = [str(missing) if is_own else missing]
     if parameter.prefix == "#":
         size = len(values) if spread in ("@", "*") else len("".join(values))
         values = [UNKNOWN if any(UNKNOWN in value for value in values) else str(size)]
