@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 from types import SimpleNamespace
 
@@ -53,3 +54,13 @@ def test_on_windows_a_program_is_found_by_its_ending(tmp_path, monkeypatch):
     env = {"PATH": str(tmp_path), "PATHEXT": ".EXE;.CMD"}
     monkeypatch.setattr("tenter.process.run.sys", SimpleNamespace(platform="win32"))
     assert find_program("npx", env) == find_program("npx.CMD", env) == str(tmp_path / "npx.CMD")
+
+
+def test_output_just_after_a_wait_has_run_out_is_kept(tmp_path, monkeypatch):
+    def time_out_once(child, timeout):
+        monkeypatch.undo()
+        child.wait()
+        raise subprocess.TimeoutExpired(child.args, timeout)
+
+    monkeypatch.setattr(subprocess.Popen, "communicate", time_out_once)
+    assert python("print('last', end='')", tmp_path, timeout=60).stdout == b"last"

@@ -16,7 +16,8 @@ from msgspec import Struct
 
 from tenter.errors import TenterError
 
-_DRAIN_SECONDS = 1.0
+_WAKE_SECONDS = 1.0
+_DRAIN_SECONDS = 0.1
 _running: set[int] = set()
 
 
@@ -95,11 +96,12 @@ def _feed(pipe: IO[bytes], content: bytes) -> None:
 def _collect(child: "subprocess.Popen[bytes]", deadline: float) -> tuple[bytes, bytes]:
     """Wake now and then: a daemon that the program left running keeps its pipes open."""
     while True:
-        remaining = deadline - time.monotonic()
+        has_ended = child.poll() is not None  # asked first, so that its last words are still read
+        patience = _DRAIN_SECONDS if has_ended else min(deadline - time.monotonic(), _WAKE_SECONDS)
         try:
-            return child.communicate(timeout=min(remaining, _DRAIN_SECONDS))
+            return child.communicate(timeout=patience)
         except subprocess.TimeoutExpired as waiting:
-            if child.poll() is not None or time.monotonic() >= deadline:
+            if has_ended or (time.monotonic() >= deadline and child.poll() is None):
                 return waiting.stdout or b"", waiting.stderr or b""
 
 

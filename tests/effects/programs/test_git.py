@@ -23,8 +23,7 @@ def test_reading_only_reads(effects):
 
 def test_what_a_commit_holds(box, effects):
     first, second = effects("git -C src add . && git commit -am x; git commit -m y b.txt", Commit)
-    assert (first.staged_all, first.staged_tracked) == ((box.root / "src",), (box.root,))
-    assert (second.staged_all, second.only) == ((), (box.root / "b.txt",))
+    assert (first.only, second.only) == ((), (box.root / "b.txt",))
 
 
 @pytest.mark.parametrize("command", ["pull", "switch x", "merge x", "stash pop", "reset --hard x"])

@@ -182,3 +182,12 @@ def test_a_second_commit_builds_on_the_first(agent, box):
     agent.start(runs("test -f a.py", on=["commit"]))
     box.write({"a.py": GOOD, "b.py": GOOD})
     assert box.bash("git add a.py && git commit -m a && git add b.py && git commit -m b").silent
+
+
+def test_git_works_in_the_mirror_of_a_project_with_a_submodule(agent, box):
+    box.write({"lib/a.txt": "a\n"})
+    for args in (["init"], ["add", "."], ["commit", "-m", "Library"]):
+        box.git(*args, cwd=box.root / "lib")
+    agent.start(runs("git status --short && cat lib/a.txt", on=["commit"]))
+    box.write({"a.py": GOOD, "later.py": GOOD})
+    assert box.bash("git add a.py && git commit -m x").silent

@@ -341,3 +341,14 @@ def test_a_fix_does_not_write_a_notebook_anew(agent, box):
 )
 def test_whether_a_command_rewrites_is_read_from_its_words(box, command, rewrites):
     assert Check(CheckConfig(run=command), box.project()).rewrites == rewrites
+
+
+def test_what_is_put_back_stays_as_it_was(agent, box):
+    agent.start(uses("ruff"), {**RUFF, "a.py": MESSY})
+    agent.shell("ruff format --no-cache a.py")
+    agent.write("a.py", MESSY)
+    assert box.read("a.py") == MESSY
+    box.commit({"a.py": "x = 1\n"})
+    agent.prompt()
+    agent.shell("git checkout HEAD~ -- a.py")
+    assert box.read("a.py") == MESSY

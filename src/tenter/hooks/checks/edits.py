@@ -10,6 +10,7 @@ from tenter.hooks.checks import background, batches
 from tenter.hooks.interface import HookContext
 from tenter.protocol.events import PostToolBatch, ToolEvent
 from tenter.protocol.replies import Reply
+from tenter.protocol.tools import ShellInput
 
 if TYPE_CHECKING:
     from tenter.hooks.checks.check import Check
@@ -29,7 +30,7 @@ def after_call(event: ToolEvent, context: HookContext) -> Reply | None:
 
     results = []
     for checks, work in session.work_on(context, changes, "edit", lambda c: c.preset.formatter):
-        if len(work.edits) <= _MAX_FORMATTED_FILES:
+        if len(work.edits) <= _MAX_FORMATTED_FILES and not _restores(event, context):
             found = runner.format_edits(checks, work, session.deadline(context))
             linters = [check.config for check in checks if check.preset.linter]  # told by the batch
             results += [r for r in found if r.outcome == "error" or r.check not in linters]
@@ -55,6 +56,14 @@ def after_batch(event: PostToolBatch, context: HookContext) -> Reply | None:
         awaited = [c for c in checks if not c.config.background and c.config not in done]
         results += early + runner.run_checks(awaited, work, session.deadline(context))
     return session.feedback(context, results)
+
+
+def _restores(event: ToolEvent, context: HookContext) -> bool:
+    """What `git restore` brings back must stay as git has it."""
+    from tenter.effects.vcs import Discard
+
+    is_shell = isinstance(event.input, ShellInput)
+    return is_shell and any(isinstance(effect, Discard) for effect in context.effects)
 
 
 def _is_awaited_linter(check: "Check") -> bool:

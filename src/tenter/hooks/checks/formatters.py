@@ -20,7 +20,7 @@ from tenter.hooks.checks.work import Work
 def reformat(job: Job, work: Work, edits: list[Edit]) -> str:
     for edit, after, formatter in _candidates(job, work, [edit for edit in edits if edit.sure]):
         content = formatted(after, edit.before, formatter, _earlier(edit, work))
-        if content != after and work.rewriting:
+        if content != after and work.rewriting and not _is_put_back(edit, work):
             with work.rewriting([edit.path]):
                 replace_if_unchanged(edit.path, after, content)
     return ""
@@ -41,6 +41,11 @@ def _candidates(job: Job, work: Work, edits: list[Edit]) -> Iterator[tuple[Edit,
     for edit in edits:
         if formatter and edit.after and edit.path in paths:
             yield edit, edit.after, functools.partial(formatter.rewrite, job, edit.path)
+
+
+def _is_put_back(edit: Edit, work: Work) -> bool:
+    """As when the agent takes back a reformatting of its own."""
+    return bool(work.history and all(past.path != edit.path for past in work.history()))
 
 
 def _earlier(edit: Edit, work: Work) -> Iterator[bytes | None]:

@@ -103,7 +103,7 @@ class _Update:
             target.write_bytes(content)
             with contextlib.suppress(FileNotFoundError):
                 shutil.copymode(source, target)
-        elif name in self._folders or (self._sources and _holds_workspace_links(source)):
+        elif name in self._folders or self._is_opened(name, source):
             self.folder(name)
         elif name in self._overlay or not os.path.lexists(source):
             _remove(target)
@@ -115,6 +115,11 @@ class _Update:
             self._copy(os.fsencode(name), source, target)
         else:
             _link(target, source)
+
+    def _is_opened(self, name: str, source: Path) -> bool:
+        """A folder whose entries are linked one by one. Git refuses a submodule that is a link."""
+        is_wanted = name in self._sources or (self._sources and _holds_workspace_links(source))
+        return bool(is_wanted) and source.is_dir() and not source.is_symlink()
 
     def _copy(self, key: bytes, source: Path, target: Path) -> None:
         """A copy gets today's date: compilers take an older file for one that they have seen."""
@@ -131,7 +136,7 @@ class _Update:
 def _holds_workspace_links(folder: Path) -> bool:
     """A monorepo's packages reach each other through links there, which must stay inside."""
     holder = folder.parent if folder.name.startswith("@") else folder
-    return holder.name == "node_modules" and folder.is_dir() and not folder.is_symlink()
+    return holder.name == "node_modules"
 
 
 def _link(link: Path, target: Path) -> None:

@@ -74,7 +74,7 @@ class Filter(Struct, frozen=True):
             return done.stdout
         if re.search(self.unparsable, done.output):
             return None
-        raise ToolError(done.output)
+        raise _crash(done)
 
 
 class FileLinter(Struct, frozen=True):
@@ -136,6 +136,10 @@ class Suite(Struct, frozen=True):
         return output if failed else None
 
 
+def _crash(done: Finished) -> ToolError:
+    return ToolError(done.output.strip() or f"it printed nothing, and exited with {done.exit_code}")
+
+
 def _present(paths: Iterable[Path], view: View) -> list[Path]:
     overlay = view.overlay
     return [p for p in paths if (overlay[p] is not None if p in overlay else p.exists())]
@@ -148,9 +152,9 @@ def _findings(
     try:
         reported = list(parse(done))
     except (ValueError, KeyError, TypeError):
-        raise ToolError(done.output) from None
+        raise _crash(done) from None
     if done.exit_code and not reported:
-        raise ToolError(done.output or f"it exited with status {done.exit_code}")
+        raise _crash(done)
     return [
         Finding(
             only or (job.real_path(each.name, place) if each.name else None),

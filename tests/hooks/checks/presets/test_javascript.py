@@ -53,6 +53,7 @@ def test_prettier_follows_its_config_and_leaves_templates_alone(agent, box, eith
     )
     untouched = {
         "models.yml": "schema:   {{ target.schema }}\n",
+        "docs.md": "* {{ a * b }}\n",
         "generated/api.ts": "let   a",
         "broken.ts": "let = = (",
     }

@@ -1,6 +1,5 @@
 """The subcommands that make commits, and the ways in which they skip a repository's hooks."""
 
-import itertools
 import os
 import re
 from pathlib import Path
@@ -63,17 +62,8 @@ def commit(git: GitCommand) -> None:
     pathspecs = git.pathspecs(options.operands, options)
     if pathspecs or options.has("-a --all"):
         git.emit(vcs.Stage, pathspecs=pathspecs or (":/",), reach="tracked")
-    earlier = reversed(git.call.trace.effects)
-    since_last = itertools.takewhile(lambda effect: not isinstance(effect, Commit), earlier)
-    stages = [e for e in since_last if isinstance(e, vcs.Stage) and e.host == git.call.host]
-    git.call.emit(
-        Commit(
-            folder=git.call.cwd,
-            staged_all=_paths(git, [s for s in stages if s.reach != "tracked"]),
-            staged_tracked=_paths(git, [s for s in stages if s.reach == "tracked"]),
-            only=_paths(git, stages[:1]) if pathspecs and not options.has("-i --include") else (),
-        )
-    )
+    only = () if options.has("-i --include") else pathspecs
+    git.call.emit(Commit(folder=git.call.cwd, only=_paths(git, only)))
 
 
 def integrate(git: GitCommand) -> None:
@@ -127,12 +117,11 @@ def _rebase(git: GitCommand, options: Options) -> None:
         git.call.child(cwd=git.root).shell(script)
 
 
-def _paths(git: GitCommand, stages: list[vcs.Stage]) -> tuple[Path, ...]:
+def _paths(git: GitCommand, pathspecs: tuple[str, ...]) -> tuple[Path, ...]:
     """A pathspec with magic, which no path can spell, stands for the whole tree."""
     return tuple(
-        git.root if pathspec.startswith(":") else Path(os.path.normpath(stage.folder / pathspec))
-        for stage in stages
-        for pathspec in stage.pathspecs
+        git.root if pathspec.startswith(":") else Path(os.path.normpath(git.call.cwd / pathspec))
+        for pathspec in pathspecs
     )
 
 

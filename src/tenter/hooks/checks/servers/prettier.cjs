@@ -1,10 +1,9 @@
 const path = require("node:path");
 const { serve } = require("./serve.cjs");
 
-const TEMPLATE = /\{%|(?<!\$)\{\{/;
-const TEMPLATE_BLOCK = /\{%/;
-// Prettier takes `{{ x }}` for nested mappings in YAML, and rewraps tags in markup.
-const CORRUPTED_BY = { yaml: TEMPLATE, html: TEMPLATE, markdown: TEMPLATE_BLOCK, css: TEMPLATE };
+const TEMPLATE = /[{<]%|(?<!\$)\{\{/;
+// Prettier takes `{{ x }}` for nested mappings in YAML, and rewraps or escapes it in markup.
+const CORRUPTS = ["yaml", "html", "markdown", "css", "scss", "less"];
 
 serve((prettier) => {
   async function isIgnored(file, root) {
@@ -24,7 +23,7 @@ serve((prettier) => {
     const config = await prettier.resolveConfig(file, { editorconfig: true });
     const info = await prettier.getFileInfo(file, { plugins: config?.plugins });
     const parser = config?.parser ?? info.inferredParser;
-    if (!parser || CORRUPTED_BY[parser]?.test(text)) return [];
+    if (!parser || (CORRUPTS.includes(parser) && TEMPLATE.test(text))) return [];
     try {
       return [await prettier.format(text, { ...config, filepath: file })];
     } catch (error) {
