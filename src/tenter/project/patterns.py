@@ -10,6 +10,10 @@ from typing import NamedTuple
 from tenter.errors import TenterError
 from tenter.project.project import Project
 
+# As pathspec spells them. No literal can look the same, since a name holds no slash.
+_ANY_FOLDERS = "(?:/.+)?"
+_INNER_STAR = re.compile(r"\[\^/\]\*((?:\[\^/\]|[^/])*?)(?=\[\^/\]\*)")
+
 
 class _Rule(NamedTuple):
     written: str
@@ -71,8 +75,16 @@ def _compile(patterns: tuple[str, ...], root: Path, home: Path) -> list[_Rule]:
             except (ValueError, re.error):
                 raise TenterError(f"`{written}` in tenter.toml is not a valid pattern.") from None
             if regex:
-                rules.append(_Rule(written, Path(base), fold(base).rstrip("/") + "/", regex))
+                prefix = fold(base).rstrip("/") + "/"
+                rules.append(_Rule(written, Path(base), prefix, _without_retries(regex.pattern)))
     return rules
+
+
+def _without_retries(regex: str) -> re.Pattern[str]:
+    """A wildcard that another follows keeps its first fit, or `*a*a*a…` would take for ever."""
+    first, *rest = _INNER_STAR.sub(r"(?>[^/]*?\1)", regex).split(_ANY_FOLDERS)
+    inner = [f"(?>(?:/.+?)??{names}(?=/))" for names in rest[:-1]]
+    return re.compile(_ANY_FOLDERS.join([first + "".join(inner), *rest[-1:]]))
 
 
 def _anchors(pattern: str, root: Path, home: Path) -> list[tuple[str, str]]:

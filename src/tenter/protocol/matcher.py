@@ -2,6 +2,10 @@
 
 import re
 
+from tenter.errors import TenterError
+
+_SECONDS = 0.5
+_HUGE_REPEAT = re.compile(r"\{\d{4}|(\{\d[^{]*){4}")  # compiling unrolls it
 _NAME_LIST = re.compile(r"[\w\s|,-]+", re.ASCII)
 
 
@@ -13,11 +17,21 @@ def exact_names(matcher: str) -> list[str] | None:
 
 
 def matches(matcher: str | None, subject: str) -> bool:
+    """Raises TenterError for a regular expression that would take for ever."""
     if not matcher or matcher == "*":
         return True
     if (names := exact_names(matcher)) is not None:
         return subject in names
+    import regex  # unlike `re`, it can be stopped
+
     try:
-        return re.search(matcher, subject) is not None
-    except re.error:
+        if _HUGE_REPEAT.search(matcher):
+            raise TimeoutError
+        return regex.search(matcher, subject, timeout=_SECONDS, concurrent=True) is not None
+    except regex.error:
         return False
+    except (TimeoutError, RecursionError):
+        raise TenterError(
+            f"The matcher `{matcher[:80]}` takes too long to apply. Simplify it: a repeat within "
+            "a repeat is the usual cause."
+        ) from None

@@ -1,16 +1,14 @@
 """One registered hook, with all that the checks need to know about it."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-import regex
-
 from tenter.caching import cached_property
+from tenter.errors import TenterError
 from tenter.protocol.handlers import TOOL_EVENTS, CommandHandler, Handler
-from tenter.protocol.matcher import exact_names, matches
+from tenter.protocol.matcher import matches
 from tenter.protocol.shapes import Keys
 from tenter.protocol.specs import SPECS, Blocking
 from tenter.workbench.doctor.document import Document
@@ -20,19 +18,13 @@ from tenter.workbench.doctor.vocabulary import TOOLS
 from tenter.workbench.sources import Hook
 
 S = TypeVar("S", bound=Step)
-_MATCH_SECONDS = 0.2
-_HUGE_REPEAT = re.compile(r"\{\d{4}|(\{\d[^{]*){4}")  # compiling unrolls it
 
 
 def selected(matcher: str, names: Sequence[str]) -> list[str]:
     """None of them for a stranger's pattern that would take for ever."""
-    if matcher in ("", "*") or exact_names(matcher) is not None:
-        return [name for name in names if matches(matcher, name)]
-    if _HUGE_REPEAT.search(matcher):
-        return []
     try:
-        return [name for name in names if regex.search(matcher, name, timeout=_MATCH_SECONDS)]
-    except (regex.error, TimeoutError, RecursionError):
+        return [name for name in names if matches(matcher, name)]
+    except TenterError:
         return []
 
 
