@@ -2,7 +2,8 @@
 
     python scripts/install.py PROJECT [INIT OPTION...]
 
-With uv or pipx at hand, `uv tool install .` or `pipx install .` does the same as the first half.
+With uv or pipx at hand, `uv tool install .` or `pipx install .` does the first half,
+less the extras.
 """
 
 import os
@@ -29,7 +30,8 @@ def install() -> Path:
     is_stale = not made_by_this_python(environment) or not shutil.which("python", path=programs)
     venv.create(environment, clear=is_stale, with_pip=True, symlinks=os.name != "nt")
     print(f"Installing Tenter into {environment}", flush=True)
-    subprocess.run([programs / "python", "-m", "pip", "install", "--quiet", CLONE], check=True)
+    pip = [programs / "python", "-m", "pip", "install", "--quiet"]
+    subprocess.run([*pip, ".[otlp,mcp]"], cwd=CLONE, check=True)
     return programs / "tenter"
 
 

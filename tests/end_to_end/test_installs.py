@@ -152,3 +152,6 @@ def test_the_readmes_command_then_a_session(box, clone):
     assert "a.txt" in shown(run, 0)
     command = box.home / "data/tenter/venv" / SCRIPTS / "tenter"
     assert "git reset --hard" in box.run(command, "log").stdout
+    assert (
+        box.run(command.with_name("python"), "-c", "import mcp, opentelemetry.sdk").returncode == 0
+    )

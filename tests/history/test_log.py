@@ -284,3 +284,23 @@ def test_an_argument_is_masked_by_the_name_beside_it(box):
     assert "dummy-4821" not in all_state(box)
     [call] = records(box)
     assert (call.input["env"][1], call.input["args"][2:]) == (env[1], ["--tag", "v1"])
+
+
+def test_a_credential_in_a_file_name_is_masked(box, logged):
+    box.commit({".gitignore": ".env\n"})
+    box.write({".env": "API_KEY=dummy-value-4821\n"})
+    file = box.root / "dump-dummy-value-4821.txt"
+    box.call("Write", {"file_path": str(file), "content": "a"}, lambda: file.write_text("a"))
+    [call] = logged("--kind", "call")
+    assert call["files"] == ["dump-[redacted].txt"]
+    assert "dummy-value" not in json.dumps(call)
+
+
+def test_a_failed_gate_is_logged_with_the_test_that_failed(box, logged):
+    run = "printf 'F. [100%%]\\nFAILED test_a.py::test_b\\n'; false"
+    box.commit({"tenter.toml": f"[[check]]\nname = 'tests'\nrun = {json.dumps(run)}\n"})
+    box.trust()
+    file = box.root / "a.py"
+    box.call("Write", {"file_path": str(file), "content": "a"}, lambda: file.write_text("a"))
+    box.fire("Stop")
+    assert [gate["detail"] for gate in logged("--kind", "gate")] == ["FAILED test_a.py::test_b"]

@@ -239,3 +239,14 @@ def test_an_undo_that_is_killed_loses_neither_version(box):
     for target, age in (("last", "new"), (turn.turn, "old")):
         assert box.tenter("undo", target, "--yes").returncode == 0
         assert [box.read(name) for name in names] == [f"{age} {name}" for name in names]
+
+
+def test_the_list_names_a_formatted_file_once(box):
+    box.commit({"tenter.toml": "[[check]]\nuse = 'ruff'\n"})
+    box.trust()
+    file = box.root / "n.py"
+    box.call("Write", {"file_path": str(file), "content": "a=1"}, lambda: file.write_text("a=1"))
+    assert file.read_text() == "a = 1\n"
+    listed = box.tenter("undo").stdout
+    assert "created n.py" in listed
+    assert "changed n.py" not in listed

@@ -109,7 +109,7 @@ def _print_turns(history: list[list[Step]], project: Project) -> None:
         out.print(
             Text.assemble((f"turn {first.turn}", "bold"), (unbroken(f"  {when}  {who}"), "dim"))
         )
-        for step in turn:
+        for step in _without_repeats(turn):
             call = f"  call {undoing.step_id(step)}  "
             out.print(
                 Text.assemble(call, (unbroken(step.tool), "cyan"), "  ", unbroken(step.label))
@@ -120,6 +120,16 @@ def _print_turns(history: list[list[Step]], project: Project) -> None:
                 out.print(f"      and {more:,} more", style="dim")
         out.print()
     out.print("Take back a turn, a call or a file: tenter undo ID, or tenter undo PATH")
+
+
+def _without_repeats(turn: list[Step]) -> Iterator[Step]:
+    """A formatter's step is listed only for a file that its call's own step doesn't name."""
+    listed: set[tuple[str, str]] = set()
+    for step in turn:
+        named = {(step.call, change.path) for change in step.files}
+        if step.tool != "format" or not named <= listed:
+            yield step
+        listed |= named
 
 
 def _file_line(change: FileChange, project: Project) -> Text:

@@ -68,7 +68,9 @@ def _sender(url: str) -> Callable[[list[tuple[str, Record]]], bool]:
         from opentelemetry.sdk.resources import Resource
         from opentelemetry.sdk.util.instrumentation import InstrumentationScope
     except ImportError:
-        raise TenterError("Export needs the `otlp` extra: install `tenter[otlp]`.") from None
+        raise TenterError(
+            "Export needs the `otlp` extra: install Tenter as `PATH[otlp]`."
+        ) from None
 
     exporter = OTLPLogExporter(endpoint=url)
     scope = InstrumentationScope("tenter.audit", __version__)

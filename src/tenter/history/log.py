@@ -23,11 +23,13 @@ def all_journals(state_home: Path) -> list[Journal]:
 
 
 def append(project: Project, record: Record) -> None:
-    """Masks the record's prose. Its `input` must come from `Masker.input`."""
+    """Masks the record's prose and file names. Its `input` must come from `Masker.input`."""
     if record.reason or record.detail or record.kind in ("check", "gate", "run", "hook"):
         mask = project.cached(Masker).text
         notes = {key: mask(getattr(record, key), _MAX_NOTE) for key in ("name", "reason", "detail")}
         record = structs.replace(record, **notes)
+    if record.files:
+        record = structs.replace(record, files=list(map(project.cached(Masker).text, record.files)))
     audit_journal(project.state).append(msgspec.json.encode(record))
 
 

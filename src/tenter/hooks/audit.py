@@ -1,6 +1,7 @@
 """Write each event to the audit log, and start the chores that the agent must not wait for."""
 
 import contextlib
+import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,6 +21,7 @@ from tenter.protocol.tools import Json
 
 _MAX_FILES = 100
 _MAX_ID = 200
+_FAILED_TEST = re.compile(r"^ *(?:--- )?FAIL(?:ED)?\b.*", re.MULTILINE)
 _RESULTS = (events.PostToolUse, events.PostToolUseFailure, events.PermissionDenied)
 _PAUSES = (events.SessionStart, events.Stop, events.StopFailure, events.SessionEnd)
 
@@ -49,7 +51,7 @@ def _records(event: events.Event, context: HookContext) -> Iterator[Record]:
     elif isinstance(event, events.PostToolBatch):
         yield from _unreported(event, context)
     for done in context.happenings:
-        facts = {"name": done.name, "outcome": done.outcome, "detail": _first_line(done.detail)}
+        facts = {"name": done.name, "outcome": done.outcome, "detail": _headline(done.detail)}
         yield _new(context, done.kind, **facts, duration_ms=round(done.seconds * 1000, 1))
     if not isinstance(
         event, (events.PreToolUse, *_RESULTS, events.SessionStart, events.SessionEnd)
@@ -147,10 +149,13 @@ def _input(event: events.ToolEvent, context: HookContext) -> Json:
 def _changed_files(context: HookContext) -> list[str]:
     steps = context.cached(Changes).recorded
     paths = [c.path for step in steps for c in step.files if c.owner in ("agent", "unsure")]
-    shown = (
-        context.project.display(Path(path)) for path in list(dict.fromkeys(paths))[:_MAX_FILES]
-    )
-    return list(map(spelled, shown))
+    return [context.project.display(Path(path)) for path in list(dict.fromkeys(paths))[:_MAX_FILES]]
+
+
+def _headline(output: str) -> str:
+    """A test runner starts with a banner or its progress, and names what failed further down."""
+    failed = _FAILED_TEST.search(output)
+    return _first_line(failed[0] if failed else output)
 
 
 def _first_line(text: str) -> str:

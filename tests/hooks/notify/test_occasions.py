@@ -72,6 +72,14 @@ def test_not_done_while_background_work_runs(box, sent):
     assert occasions(sent()) == ["done"]
 
 
+def test_each_ending_is_told_though_no_prompt_was_seen(box, sent):
+    for _ in range(2):
+        box.fire("Stop", background_tasks=[{"status": "running"}])
+        box.fire("Stop", background_tasks=[])
+    box.fire("Stop")
+    assert occasions(sent()) == ["done"] * 3
+
+
 def test_a_session_that_ends_with_work_in_the_background_is_told(box, sent):
     prompt(box)
     box.fire("Stop", background_tasks=[{"status": "running"}], last_assistant_message="Serving.")

@@ -83,8 +83,8 @@ def _git(project: Project) -> Section:
             for name, what in _UNDER_WAY.items()
             if (git_dir / name).exists()
         ),
-        f"Changed files: {len(changes)}",
         *(f"Commit {commit.rstrip()}" for commit in commits),
+        f"Changed files: {len(changes)}",
         *changes,
     ]
     return Section("Git", "\n".join(lines), "run `git status`")

@@ -43,7 +43,7 @@ MIGRATION = Rule(
     "migration",
     "warn",
     catches="A forward migration of any other database. Under `strict`, the guard asks.",
-    advice="Neither git nor undo reverts a database, so tell the user that it ran.",
+    advice="Neither git nor undo reverts a database, so the user must know of this.",
     stops="alembic upgrade head",
     passes="alembic upgrade head --sql",
     strictly="ask",

@@ -22,7 +22,7 @@ _CUT_SHORT = "The run ended before the agent had finished: an API error, a limit
 class NotifiedTurn(Struct):
     started: float | None = None
     ending: Occasion | None = None  # how the turn was said to end
-    last_words: int = 0  # a checksum, to know the same Stop when it comes twice
+    last_stop: int = 0  # a checksum, to know the same Stop when it comes twice
     reminded: bool = False
     closed: bool = False  # the end of the session has told of its failure
     held: str | None = None  # the summary of a Stop that left background work running
@@ -91,12 +91,12 @@ def _stopped(event: e.Stop, context: HookContext, turn: NotifiedTurn) -> News | 
         return None  # either one sends the agent back to work
     summary = summarise(event.last_assistant_message or "", context.project)
     if event.has_running_tasks:
-        turn.held = summary
+        turn.held, turn.ending = summary, None
         return None
-    before = turn.ending, turn.last_words
+    before = turn.ending, turn.last_stop
     news = _ending(turn, summary)
-    turn.last_words = zlib.crc32(f"{event.prompt_id} {summary}".encode())
-    is_same_turn = event.stop_hook_active or turn.last_words == before[1]
+    turn.last_stop = zlib.crc32(context.payload)
+    is_same_turn = event.stop_hook_active or turn.last_stop == before[1]
     return None if is_same_turn and before[0] == news.occasion else news
 
 

@@ -31,7 +31,7 @@ def call_tool(
 ) -> Answer:
     """Starts the server for this one call. Raises TenterError and TimeoutError."""
     if importlib.util.find_spec("mcp") is None:
-        raise MissingExtraError("To run an mcp_tool hook, install Tenter as `tenter[mcp]`.")
+        raise MissingExtraError("To run an mcp_tool hook, install Tenter as `PATH[mcp]`.")
     arguments = map_strings(
         handler.input, lambda text: _FIELD.sub(lambda found: _field(payload, found[1]), text)
     )
