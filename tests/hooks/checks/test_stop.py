@@ -136,3 +136,22 @@ def test_a_formatter_is_not_given_a_file_that_the_user_has_had_a_hand_in(agent, 
     box.write({"a.py": "a = 1\nmine  =  2\n"})
     assert agent.stop().silent
     assert box.read("a.py") == "a = 1\nmine  =  2\n"
+
+
+@pytest.mark.scenario("stop-gate-on-a-failure-that-stays")
+def test_new_edits_are_gated_again_even_without_a_prompt(agent):
+    agent.start(runs("false") + runs("exit 2"))
+    agent.write("a.py", "x = 1\n")
+    assert agent.stop().stopped
+    assert "these checks still fail" in agent.stop(again=True).notice
+    assert not agent.stop().stopped
+    agent.write("a.py", "x = 2\n")
+    assert not agent.stop(again=True).stopped
+    agent.write("a.py", "x = 3\n")
+    assert agent.stop().stopped
+
+
+def test_a_runners_progress_and_rules_are_left_out(agent):
+    agent.start(uses("pytest"))
+    agent.write("test_a.py", "def test_a():\n    assert 0\n")
+    assert agent.stop().reason.startswith("pytest failed:\n== FAILURES\n__ test_a\n")

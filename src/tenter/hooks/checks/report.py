@@ -15,6 +15,8 @@ _MAX_READ = 2**19  # from each end of the output
 _ESCAPES = re.compile(
     r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)|[\x00-\x08\x0b-\x1f]"
 )
+_PROGRESS = re.compile(r"[.FEsxX]+ +\[ *\d+%\]")
+_BANNER = re.compile(r"([=_⎯!])\1{3,} (.*?) \1{3,}")
 # Causes come before the names of what failed, of which there may be hundreds.
 _TROUBLE = (
     re.compile(r"^E  |(Error|Exception)\b.*:|\berror[:\[ ]|\bpanic|^\s*(Expected|Received)"),
@@ -45,7 +47,7 @@ def excerpt(output: str, project: Project) -> str:
         output = (
             output[: output.rfind("\n", 0, _MAX_READ) + 1] + output[-_MAX_READ:].partition("\n")[2]
         )
-    lines = [_shortened(line) for line in masked(output, project).splitlines() if line.strip()]
+    lines = list(filter(str.strip, map(_tidied, masked(output, project).splitlines())))
     if sum(map(len, lines)) + len(lines) <= _MAX_EXCERPT:
         return "\n".join(lines)
     tail = _fitting(reversed(range(len(lines))), lines, _TAIL)
@@ -75,6 +77,14 @@ def _line(finding: Finding, project: Project) -> str:
     cell = f":cell {finding.cell}" if finding.cell else ""
     line = f":{finding.line}" if finding.line else ""
     return f"{project.display(finding.path)}{cell}{line}: {said}"
+
+
+def _tidied(line: str) -> str:
+    """Without what a test runner draws for a terminal."""
+    line = _shortened(line)
+    if banner := _BANNER.fullmatch(line):
+        return f"{banner[1] * 2} {banner[2]}"
+    return "" if _PROGRESS.fullmatch(line) else line
 
 
 def _shortened(line: str) -> str:

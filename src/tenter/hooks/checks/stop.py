@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 from tenter.config.checks import CheckConfig
 from tenter.files import stamp
 from tenter.hooks.changes import Change, Changes
-from tenter.hooks.changes.turns import current_turn
+from tenter.hooks.changes.turns import current_turn, turn_steps
 from tenter.hooks.checks import background
 from tenter.hooks.checks.model import Result
 from tenter.hooks.interface import Happening, HookContext
@@ -36,12 +36,15 @@ class StopBlocks(Struct):
 
     turn: str = ""
     counts: dict[str, int] = {}
+    gave_up_at: int = 0  # how many steps the turn had when the gate gave way
 
 
 def gate_stop(event: StopEvent, context: HookContext) -> Reply | None:
     if isinstance(event, SubagentStop) and event.is_compaction:
         return None
     changes = context.cached(Changes).in_turn()
+    if changes and not event.stop_hook_active and _has_resumed(context):
+        context.session.discard(StopBlocks)
     results = _run_due_checks(context, changes) if changes else []
     if not event.agent_id:
         results += background.collect(context, wait=True)
@@ -68,6 +71,12 @@ def _is_detached(context: HookContext, check: "Check") -> bool:
 def _blocks(context: HookContext) -> StopBlocks:
     blocks, turn = context.session.load(StopBlocks), current_turn(context).id
     return blocks if blocks.turn == turn else StopBlocks(turn)
+
+
+def _has_resumed(context: HookContext) -> bool:
+    """Work can start again without a prompt, as when a background task ends."""
+    gave_up_at = _blocks(context).gave_up_at
+    return bool(gave_up_at) and gave_up_at < len(turn_steps(context))
 
 
 def _key(context: HookContext, check: CheckConfig) -> str:
@@ -128,14 +137,18 @@ def _verdict(context: HookContext, results: list[Result]) -> Reply:
     if given_up:
         who = "A subagent" if context.event.agent_id else "The turn"
         names = ", ".join(result.name for result in given_up)
-        still = f"{who} ended while this check still fails: {names}.\n{given_up[0].text[-600:]}"
+        what = "these checks still fail" if given_up[1:] else "this check still fails"
+        still = f"{who} ended while {what}: {names}.\n{given_up[0].text[-600:]}"
         notice = f"{notice}\n{still}".strip()
     return Reply(notice=notice)
 
 
 def _with_retries_left(context: HookContext, failed: list[Result]) -> list[Result]:
     with context.session.edit(StopBlocks) as blocks:
-        blocks.turn, counts = structs.astuple(_blocks(context))
+        blocks.turn, counts, blocks.gave_up_at = structs.astuple(_blocks(context))
         keys = {_key(context, result.check) for result in failed}
         blocks.counts = counts | {key: counts.get(key, 0) + 1 for key in keys}
-    return [r for r in failed if blocks.counts[_key(context, r.check)] <= r.check.retries]
+        retried = [r for r in failed if blocks.counts[_key(context, r.check)] <= r.check.retries]
+        if not retried and not context.event.agent_id:
+            blocks.gave_up_at = len(turn_steps(context))
+    return retried
