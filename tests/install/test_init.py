@@ -153,19 +153,22 @@ def test_tracked_local_settings_never_get_this_machines_paths(box):
 
 
 @pytest.mark.scenario("reinstall-over-an-older-entry")
-def test_an_older_entry_is_replaced(box):
+@pytest.mark.parametrize("options", [(), ("--shared",)])
+def test_an_older_entry_is_replaced(box, options):
     old = {"type": "command", "command": "/home/pat/.venv/bin/tenter hook", "timeout": 5}
     mixed = {"matcher": "Bash", "hooks": [*THEIR_HOOK[0]["hooks"], old]}
     box.commit(
         {SHARED: json.dumps({"hooks": {"PreToolUse": [mixed], "Setup": [{"hooks": [old]}]}})}
     )
-    succeeds(box, "init", "--shared")
+    succeeds(box, "init", *options)
     once = box.read(SHARED)
-    succeeds(box, "init", "--shared")
+    succeeds(box, "init", *options)
     assert box.read(SHARED) == once
     assert our_events(box, SHARED) == sorted(STANDARD_EVENTS)
     assert json.loads(once)["hooks"]["PreToolUse"][0] == THEIR_HOOK[0]
     assert [path for path in ("/home/pat", str(box.home), sys.prefix) if path in once] == []
+    succeeds(box, "uninstall")
+    assert (box.read(SHARED) == once) is not bool(options)
 
 
 @pytest.mark.scenario("project-path-with-spaces")

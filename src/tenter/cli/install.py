@@ -18,7 +18,7 @@ from tenter.install.edits import Edit
 from tenter.install.exclude import is_ignored
 from tenter.install.handlers import STANDARD_EVENTS, Scope
 from tenter.install.judges import judge_groups, needed_events
-from tenter.install.plan import Plan, plan_install, plan_uninstall
+from tenter.install.plan import Plan, plan_install, plan_uninstall, renewing_shared
 from tenter.install.registered import settings_paths
 from tenter.install.starter import starter_config, worth_protecting
 from tenter.install.status import install_problems, installed_scopes, missing_program
@@ -102,7 +102,9 @@ def _plan_project(project: Project, scopes: list[Scope]) -> Plan:
     own, _ = parse_toml(project.config_path, text, Config)
     configs = _configs(project, own, scopes, events)
     plan = plan_install(project, configs, events)
-    return Plan(plan.files, created + plan.edits)
+    is_local_only = "local" in configs and "shared" not in configs
+    renewed = renewing_shared(project, own, events) if is_local_only else []
+    return Plan(plan.files, created + plan.edits + renewed)
 
 
 def _configs(

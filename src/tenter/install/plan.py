@@ -9,8 +9,8 @@ from tenter.config.model import Config
 from tenter.errors import TenterError
 from tenter.install.edits import Edit
 from tenter.install.exclude import excluding, including
-from tenter.install.handlers import Scope
-from tenter.install.registered import settings_paths
+from tenter.install.handlers import Scope, handler_for, runs_tenter
+from tenter.install.registered import handlers_in, settings_paths
 from tenter.install.settings_file import SettingsFile
 from tenter.install.wanted import wanted_groups
 from tenter.project.project import Project
@@ -59,12 +59,21 @@ def plan_install(project: Project, configs: dict[Scope, Config], python_events: 
         raise TenterError(f"This project's settings are a link to your own, {own}. Use --user.")
     edits = []
     if "local" in files:
-        open_settings(project, ["shared"])  # if that is broken, what it registers is unknown
         edits += excluding(project, files["local"].path)
     for scope, file in files.items():
         events = set() if scope == "user" else python_events
         edits.append(file.installing(wanted_groups(scope, configs[scope], events)))
     return Plan(files, edits)
+
+
+def renewing_shared(project: Project, config: Config, python_events: Set[str]) -> list[Edit]:
+    """Committed entries of an older form would run beside ours. They stay the team's."""
+    [file] = open_settings(project, ["shared"]).values()
+    ours = ((event, each) for event, _, each in handlers_in(file.content) if runs_tenter(each))
+    is_current = all(handler == handler_for(event, "shared") for event, handler in ours)
+    if is_current or file.path.resolve() == settings_paths(project)["user"].resolve():
+        return []
+    return [file.installing(wanted_groups("shared", config, python_events))]
 
 
 def plan_uninstall(project: Project, scopes: list[Scope]) -> Plan:
