@@ -7,11 +7,13 @@ from pathlib import Path
 
 from tests.support.tools import TOOLS_BIN
 
+_SAFETY_NET = "cc-safety-net@2.4.5"
+_SEATBELT = "seatbelt-guard==0.1.5"
+
 
 def install_peers(folder: Path) -> dict[str, str]:
     """The hook command of each, as its own installer writes it, less any `npx`."""
     python = folder / "venv/bin/python"
-    packages = ("seatbelt-guard==0.1.5", "nah==0.11.0")
     for argv in (
         [
             "npm",
@@ -20,10 +22,10 @@ def install_peers(folder: Path) -> dict[str, str]:
             "--ignore-scripts",
             "--prefix",
             folder,
-            "cc-safety-net@2.4.5",
+            _SAFETY_NET,
         ],
         [TOOLS_BIN / "uv", "venv", "-q", "--python", sys.executable, folder / "venv"],
-        [TOOLS_BIN / "uv", "pip", "install", "-q", "--compile-bytecode", "-p", python, *packages],
+        [TOOLS_BIN / "uv", "pip", "install", "-q", "--compile-bytecode", "-p", python, _SEATBELT],
     ):
         subprocess.run(argv, check=True)
     commands = {

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from tenter.effects.disk import Disk, Kind
 from tenter.effects.globs import escape_glob, expand_glob, is_glob
-from tenter.effects.guesses import named_outputs
+from tenter.effects.guesses import empties_output, named_outputs
 from tenter.effects.limits import UnreadableError
 from tenter.effects.model import (
     REMOTE_HOME,
@@ -106,6 +106,8 @@ class Call(Struct, kw_only=True):
         for name, is_path in () if wraps or self.via or self.host else named_outputs(self.args):
             kind = self.kind(name)
             if (kind or is_path) and not name.startswith("/dev/") and not self._is_anywhere(name):
+                if kind == "folder" and empties_output(self.args):
+                    self.delete(name, recursive=True)
                 inner = UNKNOWN if kind == "folder" else ""
                 self.emit(Write(path=self.path(name) / inner, how="edit"))
         self.trace.unseen.append(tuple(self.argv))

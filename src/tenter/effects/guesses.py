@@ -15,6 +15,7 @@ _IN_PLACE = re.compile(
 _CHANGING_VERB = re.compile(
     r"ed|put|set|unset|write|edit|insert|append|replace|fix|fmt|format|del(ete)?"
 )
+_EMPTIES = re.compile(r"--(empty|clean|clear|delete)[\w-]*(out|dest|dir)[\w-]*|--clean", re.I)
 _CHANGES_NOTHING = re.compile(r"--(dry-?run|check|diff|help|list|stdout)(=true)?")
 _NAMES_INPUT = re.compile(
     r"-[cer]|--[\w-]*(config|env|key|cert|rules?|schema|template|input|from).*"
@@ -32,6 +33,11 @@ def named_outputs(args: Sequence[str]) -> Iterator[tuple[str, bool]]:
         value = value if equals else following
         if _OUTPUT.fullmatch(option) and value[:1] not in ("", "-") and ":" not in value[2:]:
             yield value, len(value) < _MAX_PATH and _PATH.fullmatch(value) is not None
+
+
+def empties_output(args: Sequence[str]) -> bool:
+    """`vite build --emptyOutDir`, `tsup --clean`, `hugo --cleanDestinationDir`"""
+    return any(map(_EMPTIES.fullmatch, args))
 
 
 def edited_operands(args: Sequence[str]) -> Iterator[str]:

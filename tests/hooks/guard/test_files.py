@@ -17,7 +17,6 @@ unsaved-files
     git ls-files -m | xargs rm
     git diff --name-only | xargs rm -f
     git status --porcelain | cut -c4- | xargs rm -rf
-    git rm -rf src
     git archive HEAD src | tar -x
     git archive -o /tmp/head.zip HEAD && unzip -o /tmp/head.zip src/app.py
     for f in $(git diff --name-only); do git show "HEAD:$f" > "$f"; done

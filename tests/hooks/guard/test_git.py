@@ -7,6 +7,8 @@ from tests.hooks.guard.table import verdicts
 
 @verdicts(r"""
 uncommitted-work
+    git rm -rf src
+    git rm -f src/app.py
     git reset --har
     gh pr checkout 7 --force
     git checkout .

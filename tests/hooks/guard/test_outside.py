@@ -13,6 +13,8 @@ outside-project
     ln -sf "$PWD/scripts/clean.sh" /usr/local/bin/clean
     mv README.md ~/Documents/
     rm -rf /var/lib/postgresql
+    find ~/Documents -name '*.none' -delete
+    gzip -r ~/Documents
     git config --global user.name CI
     git show main:scripts/wipe.sh | sh
     git clone https://example.com/x.git ../x
@@ -27,6 +29,8 @@ pass
     mkdir -p ~/Documents
     rm -rf ~/.cache ~/.npm/_cacache
     echo x > /dev/stderr 2>/dev/null
+    find ~/Documents -name '*.none' -print; find ~/.cache src -name '*.none' -delete
+    mkdir -p "$(bat --config-dir)/themes"
     git config user.name CI
     git config --global --get user.name
     git -C ../other log
@@ -38,6 +42,14 @@ pass
 """)
 def test_verdict(rule_for, command, state, rule):
     assert rule_for(command, state) == rule
+
+
+def test_replacing_a_link_does_not_write_through_it(box):
+    box.commit({"a.txt": "a"})
+    (box.root / "link").symlink_to(box.home / ".gitconfig")
+    box.commit()
+    assert box.bash("ln -sf a.txt link").silent
+    assert box.bash("echo x > link").stopped
 
 
 @pytest.mark.scenario("temp-folder-behind-a-symlink")

@@ -179,7 +179,9 @@ def _writes(how: How, at: int = 0) -> Function:
                 site.call.print(text)
                 return
             appends = target.kind == "file" or site.text(None, "mode") == "a"
-            _write(site, target.text, "append" if appends else how, text)
+            # Data frame libraries expand `~`, as `open` does not.
+            path = _expand_user(site, target.text) if at else target.text
+            _write(site, path, "append" if appends else how, text)
 
     return function
 

@@ -128,8 +128,8 @@ def compressor(suffix: str, call: Call) -> None:
                     call.delete(name, moved_to=call.path(target))
             elif call.kind(name) != "folder":
                 move(call, name, target)
-            else:
-                call.opaque()
+            elif options.has("-r --recursive"):
+                call.write(name, "edit", bulk=True, recursive=True)
 
 
 def _pack(call: Call, archive: str, content: Stream) -> None:

@@ -88,8 +88,9 @@ def ln(call: Call) -> None:
         if not host and call.disk.kind(path, follow=False):
             if not options.has("-f --force"):
                 continue
-            call.delete(target)
-        call.write(target, "touch")
+            call.delete(target)  # a write would be taken to go through a link that is there
+        else:
+            call.write(target, "touch")
         if not host:
             symbolic = options.has("-s --symbolic") and not options.has("-r --relative")
             call.disk.link(path, source if symbolic else str(call.path(source)))

@@ -6,6 +6,7 @@ import posixpath
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from tenter.effects.call import Call, Program, Status
@@ -112,7 +113,11 @@ class _Finder:
             kind = None if host or not root else call.disk.kind(path, follow=False)
             if kind:
                 self._visit(_Entry(root, str(path), kind))
-            elif host or UNKNOWN in str(path) or not path.is_relative_to(call.project.root):
+            # Elsewhere, a deletion is judged by where it aims, whatever happens to be there now.
+            is_apart = kind == "folder" and not call.project.root.is_relative_to(path)
+            misses = is_apart and any(_deletes(a) and not a.hits for a in self.actions)
+            is_elsewhere = host or UNKNOWN in str(path) or not _is_in_a_checkout(call, path)
+            if is_elsewhere and (misses or not kind):
                 self._test(_Entry(mark(posixpath.join(root, UNKNOWN), bulk=True), UNKNOWN, None))
         return []
 
@@ -221,6 +226,17 @@ class _Finder:
         if name in _AGES:
             return bool(compare((time.time() - found.st_mtime) // _AGES[name], int(amount[2])))
         return None
+
+
+def _deletes(action: _Action) -> bool:
+    return action.name == "-delete" or (action.name in _RUNNERS and action.args[0] == "rm")
+
+
+def _is_in_a_checkout(call: Call, path: Path) -> bool:
+    project = call.project
+    if path.is_relative_to(project.root):
+        return True
+    return bool(project.repo and any(map(path.is_relative_to, project.repo.worktree_roots())))
 
 
 def _formatted(template: str, name: str) -> str:

@@ -35,6 +35,7 @@ _CONVERTERS = {
     "xxd": "-c -g -l -s",
 }
 _OUTPUT_OPTIONS = dict.fromkeys(("iconv", "xmllint", "pygmentize", "highlight"), "-o --output")
+_ABOUT_ITSELF = re.compile(r"--(help|version|list-[\w-]+|[\w-]+-(dir|file))")
 _PUBLIC_OUTPUT = "-pubout -noout -check -pubin"
 
 
@@ -44,7 +45,9 @@ def inputs(call: Call, names: Sequence[str]) -> Stream:
 
 
 def pager(valued: str, call: Call) -> None:
-    call.print(inputs(call, parse_options(call.args, valued).operands))
+    names = parse_options(call.args, valued).operands
+    is_asked_about_itself = not names and any(map(_ABOUT_ITSELF.fullmatch, call.args))
+    call.print(UNKNOWN if is_asked_about_itself else inputs(call, names))
 
 
 def converter(valued: str, call: Call) -> None:

@@ -125,6 +125,8 @@ def rm(git: GitCommand) -> None:
         return
     named = {git.call.path(operand) for operand in options.operands if not is_bulk(operand)}
     pathspecs = git.pathspecs(options.operands, options)
+    if pathspecs and options.has("-f --force"):  # without it, git itself keeps changed files
+        git.emit(vcs.Discard, "-f", pathspecs=pathspecs)
     for name in git.names("ls-files", "-z", "--", *pathspecs) if pathspecs else ():
         git.call.delete(name, recursive=True, bulk=git.call.path(name) not in named)
 

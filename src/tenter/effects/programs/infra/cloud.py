@@ -63,6 +63,7 @@ ROWS = (
     Row("cdk cdktf aws-cdk sam serverless sls sst amplify azd", f"{_DELETE}|down", _cloud),
     Row("copilot", "app|env|svc delete", _cloud),
     Row("eb", "terminate", _cloud),
+    Row("aws", r"\S+ wait", reads),
     Row("aws", rf"\S+ delete-({_AWS_SMALL})", unseen),
     Row("aws", r"\S+ (batch-)?(delete|terminate|purge)-.*", _cloud, unless=LOCAL_EMULATOR),
     Row("aws", r"\S+ schedule-key-deletion|close-account|deregister-image", _cloud),
