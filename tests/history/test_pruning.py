@@ -4,6 +4,7 @@ import time
 from tenter.history import chores
 from tenter.history.log import audit_journal
 from tenter.history.pruning import prune
+from tenter.hooks.checks.mirror import laid_out
 from tenter.project.journal import DAY_SECONDS, day_of
 from tenter.project.snapshots import Snapshots
 
@@ -83,3 +84,17 @@ def test_a_session_starts_the_pruning_in_the_background_when_it_is_due(box, monk
     while len(journal.days()) > 1 and time.monotonic() < deadline:
         time.sleep(0.05)
     assert (len(started), journal.days()) == (1, [day_of(time.time())])
+
+
+def test_a_mirror_goes_when_it_is_not_used_but_not_what_it_links_to(box):
+    box.commit({".gitignore": "node_modules\n", "node_modules/tool/index.js": "tool"})
+
+    def is_kept_after(days):
+        with laid_out(box.project(), {}, whole=True) as mirror:
+            pass
+        let_days_pass(box, days)
+        prune(box.project().state_home)
+        return mirror.exists()
+
+    assert [is_kept_after(days) for days in (5, 5, 8)] == [True, True, False]
+    assert box.read("node_modules/tool/index.js") == "tool"

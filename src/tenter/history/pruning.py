@@ -1,4 +1,4 @@
-"""Remove old audit records, snapshots and session state. It is safe beside running sessions."""
+"""Remove old audit records, snapshots and scratch state. It is safe beside running sessions."""
 
 import contextlib
 import shutil
@@ -13,7 +13,7 @@ from tenter.project.snapshots.model import Snapshot, load
 from tenter.project.snapshots.store import LATEST, read_steps, snapshots_folder
 from tenter.project.state import Store
 
-_SESSION_DAYS = 7
+_SCRATCH_DAYS = 7
 _BASE_DAYS = 1  # an earlier base serves only calls that were running when it was replaced
 
 
@@ -23,8 +23,9 @@ def prune(state_home: Path) -> None:
             retention = Store(state).load(Retention)
             _drop_days(audit_journal(state), retention.audit_days)
             _prune_snapshots(snapshots_folder(state), retention)
-    for path in (*state_home.glob("sessions/*"), *state_home.glob("calls/*")):
-        _remove_if_idle(path, _SESSION_DAYS)
+    for pattern in ("sessions/*", "calls/*", "projects/*/checks/*"):
+        for path in state_home.glob(pattern):
+            _remove_if_idle(path, _SCRATCH_DAYS)
 
 
 def _drop_days(journal: Journal, keep_days: int) -> None:
