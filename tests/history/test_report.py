@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tenter.history.log import audit_journal
+from tenter.history.query import Filter, entries
 from tenter.history.records import Record
 from tenter.history.report.summary import MAX_ROWS, MAX_SESSIONS, summarise
 
@@ -82,3 +84,15 @@ def test_totals_cover_what_the_lists_leave_out():
     assert (check.runs, check.failures, check.timing.percentile(0.95)) == (20_000, 5000, 94)
     assert (len(summary.session_ids), len(summary.sessions)) == (40, MAX_SESSIONS)
     assert len(summary.sessions["39"].rows) == MAX_ROWS
+
+
+def test_totals_count_each_run_of_a_gate_and_only_calls_as_refused(box):
+    box.commit({"tenter.toml": "[[check]]\nname = 'tests'\nrun = 'git nonsense'\n"})
+    box.trust()
+    file = box.root / "a.py"
+    box.call("Write", {"file_path": str(file), "content": "a"}, lambda: file.write_text("a"))
+    box.fire("Stop")
+    box.fire("Stop", stop_hook_active=True)
+    summary = summarise(entries([audit_journal(box.project().state)], Filter()))
+    assert (summary.checks["tests"].failures, summary.checks["tests"].runs) == (2, 2)
+    assert [session.calls for session in summary.sessions.values()] == [{"changed": 1}]

@@ -118,7 +118,7 @@ def _other_event(event: events.Event, context: HookContext, spent: float) -> Rec
         name=event.hook_event_name,
         verdict=reply.decision or "",
         rule=reply.rule,
-        reason=_first_line(reply.reason),
+        reason=_first_line(reply.reason).removesuffix(":"),
         files=_changed_files(context),
         hook_ms=spent,
     )

@@ -44,9 +44,9 @@ class Check:
 class Session:
     first: Record
     rows: deque[Record] = field(default_factory=lambda: deque(maxlen=MAX_ROWS))
-    states: Counter[str] = field(default_factory=Counter)
     files: set[str] = field(default_factory=set)
-    calls: int = 0
+    records: int = 0
+    calls: Counter[str] = field(default_factory=Counter)  # by state
 
 
 @dataclass
@@ -74,7 +74,7 @@ class Summary:
             self.hooks[_occasion(record)].add(record.hook_ms)
         if record.kind == "call":
             self.calls[tone] += 1
-        elif record.kind in ("check", "gate") and record.outcome != "gave-up":  # not another run
+        elif record.kind in ("check", "gate"):
             self._add_check(record)
         elif record.kind == "override":
             self.overrides.append(record)
@@ -100,9 +100,10 @@ class Summary:
         if len(self.sessions) > MAX_SESSIONS:
             del self.sessions[next(iter(self.sessions))]
         session.rows.append(record)
-        session.states[tone] += 1
+        session.records += 1
         session.files.update(record.files)
-        session.calls += record.kind == "call"
+        if record.kind == "call":
+            session.calls[tone] += 1
 
 
 def summarise(records: Iterable[Record]) -> Summary:
