@@ -36,6 +36,16 @@ class Finished(Struct, frozen=True):
         return (self.stdout + self.stderr).decode(errors="replace")
 
 
+class _Child(subprocess.Popen[bytes]):
+    def wait(self, timeout: float | None = None) -> int:
+        """A program ends just after its pipes close, and Popen would sleep a millisecond first."""
+        for _ in range(8):
+            if self.poll() is not None:
+                break
+            time.sleep(0.00005)
+        return super().wait(timeout)
+
+
 def find_program(name: str, env: Mapping[str, str]) -> str | None:
     """Look on the caller's PATH, but never in the working folder, which may be a stranger's."""
     folders = [folder for folder in os.get_exec_path(env) if os.path.isabs(folder)]
@@ -62,7 +72,7 @@ def run(
     if program is None:
         raise StartError(f"`{name}` is not installed, or not on PATH.")
     try:
-        child = subprocess.Popen(
+        child = _Child(
             [program, *argv[1:]],
             cwd=cwd,
             env=env,
@@ -93,7 +103,7 @@ def _feed(pipe: IO[bytes], content: bytes) -> None:
         pipe.write(content)
 
 
-def _collect(child: "subprocess.Popen[bytes]", deadline: float) -> tuple[bytes, bytes]:
+def _collect(child: _Child, deadline: float) -> tuple[bytes, bytes]:
     """Wake now and then: a daemon that the program left running keeps its pipes open."""
     while True:
         has_ended = child.poll() is not None  # asked first, so that its last words are still read

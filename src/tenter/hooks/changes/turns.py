@@ -1,13 +1,17 @@
 """A turn runs from one prompt of the user's to the next."""
 
+import functools
 import os
+import threading
+from pathlib import Path
 
 from msgspec import Struct
 
 from tenter.hooks.interface import HookContext
-from tenter.project.journal import START, Position
+from tenter.project.journal import START, Journal, Position
 from tenter.project.snapshots import Snapshots
 from tenter.project.snapshots.model import Step
+from tenter.project.snapshots.store import read_steps
 
 
 class Turn(Struct):
@@ -39,4 +43,24 @@ def turn_steps(context: HookContext) -> list[Step]:
         return []
     day, offset = turn.position
     since = day, offset if turn.project == context.project.state.name else 0
-    return [step for step in context.project.cached(Snapshots).steps(since) if step.turn == turn.id]
+    journal = context.project.cached(Snapshots).journal
+    return _reader(journal.folder, turn.id, since).steps()
+
+
+class _TurnReader:
+    """Every edit asks for the turn's steps, so each line of the journal is decoded only once."""
+
+    def __init__(self, journal: Path, turn: str, since: Position) -> None:
+        self._journal, self._turn, self._position = Journal(journal), turn, since
+        self._steps: list[Step] = []
+        self._reading = threading.Lock()
+
+    def steps(self) -> list[Step]:
+        with self._reading:
+            for line, position in self._journal.lines(self._position):
+                self._steps += (step for step in read_steps([line]) if step.turn == self._turn)
+                self._position = position
+            return list(self._steps)
+
+
+_reader = functools.lru_cache(maxsize=2)(_TurnReader)
