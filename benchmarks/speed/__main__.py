@@ -11,7 +11,7 @@ TABLES = {"guard": guard_rows, "edits": edit_rows, "direct": direct_rows}
 
 parser = argparse.ArgumentParser(description="Time Tenter beside its alternatives.")
 parser.add_argument("--only", action="append", choices=[*TABLES, "memory"])
-parser.add_argument("--rounds", type=int, default=5, help="sessions for each alternative")
+parser.add_argument("--rounds", type=int, default=7, help="sessions for each alternative")
 given = parser.parse_args()
 parts = given.only or [*TABLES, "memory"]
 
