@@ -1,13 +1,20 @@
 import argparse
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from benchmarks.speed.direct import direct_rows, memory_line
-from benchmarks.speed.edits import edit_rows
+from benchmarks.speed.edits import PYTHON, SQL, TYPESCRIPT, edit_rows
 from benchmarks.speed.guard import guard_rows
 from benchmarks.speed.table import HEADER
 
-TABLES = {"guard": guard_rows, "edits": edit_rows, "direct": direct_rows}
+TABLES = {
+    "guard": guard_rows,
+    "python": partial(edit_rows, PYTHON),
+    "sql": partial(edit_rows, SQL),
+    "typescript": partial(edit_rows, TYPESCRIPT),
+    "direct": direct_rows,
+}
 
 parser = argparse.ArgumentParser(description="Time Tenter beside its alternatives.")
 parser.add_argument("--only", action="append", choices=[*TABLES, "memory"])

@@ -16,6 +16,7 @@ path = json.load(sys.stdin)["tool_input"].get("file_path", "")
 sys.exit(2 if any(part in path for part in (".env", ".git/")) else 0)
 """
 PYPROJECT = '[project]\nname = "shop"\nversion = "1"\nrequires-python = ">=3.11"\n'
+RUFF = '[dependency-groups]\ndev = ["ruff"]\n[tool.ruff]\n'
 ESLINT = (
     'import js from "@eslint/js";\nimport ts from "typescript-eslint";\n'
     "export default [js.configs.recommended, ...ts.configs.recommended];\n"
@@ -50,7 +51,7 @@ _COLUMN = "    amount * NN as total_NN,\n"
 PYTHON = Work(
     "Python edit",
     {f"src/module_{n}.py": _repeated(_PYTHON, 50) + "END = 1\n" for n in range(100)}
-    | {"pyproject.toml": PYPROJECT + "[tool.ruff]\n", "tenter.toml": _uses("ruff")},
+    | {"pyproject.toml": PYPROJECT + RUFF, "tenter.toml": _uses("ruff")},
     "src/module_1.py",
     "END = 1",
     (_PYTHON, "def total_NN( items ):\n  return sum(items)+NN\n"),
@@ -84,14 +85,13 @@ TYPESCRIPT = Work(
 )
 
 
-def edit_rows(folder: Path, rounds: int) -> Iterator[Row]:
-    for number, work in enumerate((PYTHON, SQL, TYPESCRIPT)):
-        box = Sandbox.create(folder / str(number))
-        box.commit(work.files | {".gitignore": ".venv\nnode_modules\nuv.lock\n.ruff_cache\n"})
-        _give_tools(box, work)
-        arms = {"Tenter": tenter_hooks(box), "the recipe": _recipe(box, work)}
-        timings = compare(box, arms, _steps(box, work), rounds, lead_in=1)
-        yield Row(work.title, timings.pop("Tenter"), timings)
+def edit_rows(work: Work, folder: Path, rounds: int) -> Iterator[Row]:
+    box = Sandbox.create(folder)
+    box.commit(work.files | {".gitignore": ".venv\nnode_modules\nuv.lock\n.ruff_cache\n"})
+    _give_tools(box, work)
+    arms = {"Tenter": tenter_hooks(box), "the recipe": _recipe(box, work)}
+    timings = compare(box, arms, _steps(box, work), rounds, lead_in=1)
+    yield Row(work.title, timings.pop("Tenter"), timings)
 
 
 def _give_tools(box: Sandbox, work: Work) -> None:
@@ -99,11 +99,11 @@ def _give_tools(box: Sandbox, work: Work) -> None:
         (box.root / "node_modules").symlink_to(NODE_MODULES)
     elif work is SQL:
         (box.root / ".venv").symlink_to(DATA_TOOLS)
+        box.env["UV_NO_SYNC"] = "1"  # the environment is borrowed; this only speeds the recipe up
     else:
-        uv, venv = TOOLS_BIN / "uv", box.root / ".venv"
-        subprocess.run([uv, "venv", "-q", "--python", sys.executable, venv], check=True)
-        subprocess.run([uv, "pip", "install", "-q", "--python", venv, "ruff"], check=True)
-    box.env |= {"UV_NO_SYNC": "1", "UV_OFFLINE": "1"}  # this only makes the recipe faster
+        sync = [TOOLS_BIN / "uv", "sync", "-q", "--python", sys.executable]
+        subprocess.run(sync, cwd=box.root, check=True)
+    box.env["UV_OFFLINE"] = "1"
 
 
 def _recipe(box: Sandbox, work: Work) -> dict:
