@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -23,9 +24,13 @@ def client_binary():
     return found[0]
 
 
-def system_tool(name):
-    """A program that pip and npm don't supply. The Linux CI has them all; elsewhere, skip."""
-    if found := shutil.which(name):
+def system_tool(name, *probe):
+    """A program that pip and npm don't supply. The Linux CI has them all; elsewhere, skip.
+
+    With `probe`, it must also run with those arguments: rustup's programs are there without Rust.
+    """
+    found = shutil.which(name)
+    if found and not (probe and subprocess.run([found, *probe], capture_output=True).returncode):
         return found
     assert not os.environ.get("TENTER_TEST_ALL_TOOLS"), f"{name} is not installed"
     return pytest.skip(f"{name} is not installed")

@@ -14,7 +14,7 @@ WORKSPACE = {
 
 
 def test_rustfmt_keeps_to_one_file_and_clippy_to_new_findings(agent, box):
-    system_tool("cargo-clippy")
+    system_tool("cargo-clippy", "--version")
     box.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
     agent.start(uses("rustfmt", "clippy"), WORKSPACE)
     agent.edit("shop/src/lib.rs", "pub fn", "pub async fn new(a:bool)->bool{a==true}\n\npub fn")
