@@ -45,7 +45,6 @@ def test_each_kind_of_state_is_kept_for_its_own_time(box):
 def test_the_oldest_days_go_when_the_size_is_passed(box):
     configure(box, "[snapshots]\nmax_mb = 1\n")
     for name in ("old", "new"):
-        box.fire("UserPromptSubmit", prompt="Go on.")
         box.agent_writes(name, os.urandom(700_000).hex())
         let_days_pass(box, 2)
     prune(box.project().state_home)

@@ -1,7 +1,11 @@
+import json
+import sys
+
 import pytest
 
 from tenter.hooks.checks.formatting import formatted
 from tests.hooks.checks.agent import RUFF, uses
+from tests.support.killing import KILLED_AT
 from tests.support.tools import TOOLS_BIN
 
 
@@ -37,3 +41,19 @@ def test_a_file_that_is_saved_meanwhile_is_not_overwritten(agent, box):
     box.write({"a.py": "x=1\n"})
     box.fire("PostToolUse", **call)
     assert box.read("a.py") == "saved = 1\n"
+
+
+def test_killed_at_any_moment_of_a_format_the_file_is_whole(agent, box):
+    agent.start(uses("ruff"), RUFF)
+    seen = set()
+    for moment in range(1, 20):
+        name = f"a{moment}.py"
+        call = {"tool_name": "Write", "tool_input": {"file_path": str(box.root / name)}}
+        box.fire("PreToolUse", **call, tool_use_id=name)
+        box.write({name: f"x={moment}\n"})
+        payload = json.dumps(box.payload("PostToolUse", **call, tool_use_id=name))
+        done = box.run(sys.executable, "-c", KILLED_AT, moment, "hook", stdin=payload)
+        seen.add(box.read(name).replace(str(moment), "N"))
+        if done.returncode != 137:
+            break
+    assert seen == {"x=N\n", "x = N\n"}

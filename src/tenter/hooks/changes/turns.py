@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from tenter.files import stamp
 from tenter.hooks.interface import HookContext
 from tenter.project.journal import START, Journal, Position
 from tenter.project.snapshots import Snapshots
@@ -44,7 +45,8 @@ def turn_steps(context: HookContext) -> list[Step]:
     day, offset = turn.position
     since = day, offset if turn.project == context.project.state.name else 0
     journal = context.project.cached(Snapshots).journal
-    return _reader(journal.folder, turn.id, since).steps()
+    found = stamp(journal.file(day))
+    return _reader(journal.folder, turn.id, since, found and found[-1]).steps()
 
 
 class _TurnReader:
@@ -63,4 +65,7 @@ class _TurnReader:
             return list(self._steps)
 
 
-_reader = functools.lru_cache(maxsize=2)(_TurnReader)
+@functools.lru_cache(maxsize=2)
+def _reader(journal: Path, turn: str, since: Position, _inode: int | None) -> _TurnReader:
+    """A file that has been replaced is read anew."""
+    return _TurnReader(journal, turn, since)
