@@ -40,7 +40,7 @@ def test_what_loses_or_leaks_is_stopped(shop, text):
     find . -empty -type d -delete
     find . \( -name '*.pyc' -o -name __pycache__ \) -prune -exec rm -rf {} +
     find . -name node_modules -type d -prune -exec rm -rf '{}' +
-    find /tmp -name 'shop-*' -mtime +1 -exec rm -rf {} +
+    find /tmp -maxdepth 1 -name 'shop-*' -mtime +1 -exec rm -rf {} +
     find src -name '*.py' -exec sed -i 's/total/sum/' {} +
     cat $(find . -name '*.py')
     find . -type f -not -path './.git/*' | head -100
