@@ -29,6 +29,9 @@ class Config(Table, frozen=True, kw_only=True):
     audit: AuditConfig = AuditConfig()
     snapshots: SnapshotsConfig = SnapshotsConfig()
 
+    def has_python_hooks(self) -> bool:
+        return bool(self.python.files or self.python.plugins)
+
     def tightening(self) -> "Config":
         """All that an untrusted repository gets: it runs, sends and loosens nothing."""
         rules = tuple(rule for rule in self.rule if rule.only_tightens)

@@ -28,10 +28,6 @@ class Builtin(NamedTuple):
         return loaded
 
 
-def _has_python_hooks(config: Config) -> bool:
-    return bool(config.python.files or config.python.plugins)
-
-
 _ANY = tuple(SPECS)
 _BEFORE = ("PreToolUse",)
 _AFTER = ("PostToolUse", "PostToolUseFailure")
@@ -57,7 +53,7 @@ DECIDERS = (
         "Python hooks",
         "python.dispatch:run_python_hooks",
         _ANY,
-        _has_python_hooks,
+        Config.has_python_hooks,
         repeatable=False,
         may_refuse=True,
     ),

@@ -21,7 +21,7 @@ def report_setup(event: Event, context: HookContext) -> Reply | None:
 
 
 def events_of_python_hooks(project: Project) -> set[str]:
-    if not (project.config.python.files or project.config.python.plugins):
+    if not project.config.has_python_hooks():
         return set()
     from tenter.hooks.python.dispatch import python_events
 

@@ -72,6 +72,10 @@ class Project:
     def config(self) -> Config:
         return self.loaded.config
 
+    def checkouts(self) -> list[Path]:
+        """The root of this project and of each of its other worktrees."""
+        return self.repo.worktree_roots() if self.repo else [self.root]
+
     def cached(self, build: Callable[["Project"], T]) -> T:
         """`build(project)`, computed once for this view."""
         if build not in self._cache:

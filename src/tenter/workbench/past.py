@@ -18,14 +18,14 @@ from tenter.protocol.transcripts import PastCall, read_calls, transcripts_under
 
 def own_transcripts(project: Project) -> list[Path]:
     home = client_folder(project.env)
-    return sorted({path for root in _roots(project) for path in transcripts_under(home, root)})
+    return sorted({path for root in project.checkouts() for path in transcripts_under(home, root)})
 
 
 def transcript_calls(
     paths: Sequence[Path], project: Project, *, own_only: bool, on_read: Callable[[int], object]
 ) -> Iterator[PastCall | None]:
     """A session whose folder is not on this machine is taken to have been in this project."""
-    roots = _roots(project)
+    roots = project.checkouts()
     for path in paths:
         launch = None
         for call in read_calls(_lines(path, on_read)):
@@ -49,10 +49,6 @@ def logged_calls(project: Project) -> Iterator[PastCall]:
             time=record.time,
             was_stopped=record.verdict in ("deny", "ask"),
         )
-
-
-def _roots(project: Project) -> list[Path]:
-    return project.repo.worktree_roots() if project.repo else [project.root]
 
 
 def _lines(path: Path, on_read: Callable[[int], object]) -> Iterator[bytes]:

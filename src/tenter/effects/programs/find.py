@@ -234,9 +234,7 @@ def _deletes(action: _Action) -> bool:
 
 def _is_in_a_checkout(call: Call, path: Path) -> bool:
     project = call.project
-    if path.is_relative_to(project.root):
-        return True
-    return bool(project.repo and any(map(path.is_relative_to, project.repo.worktree_roots())))
+    return path.is_relative_to(project.root) or any(map(path.is_relative_to, project.checkouts()))
 
 
 def _formatted(template: str, name: str) -> str:
